@@ -1,0 +1,31 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/lib -D_DEFAULT_SOURCE
+AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fno-math-errno -pthread $(CUDA_CFLAGS)
+
+EXTRA_DIST = LICENSE build-aux/nvcc-libtool
+CLEANFILES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+
+# Without exceptions and guarded statics, nvcc's objects need no C++ library.
+NVCC_HOST_FLAGS = $(WARNING_CFLAGS) -fno-exceptions -fno-threadsafe-statics
+NVCC_COMPILE = $(NVCC) -ccbin $(CUDAHOSTCXX) -std=c++17 -O2 $(CUDA_ARCH_FLAGS) -Xfatbin=-compress-all \
+	$(addprefix -Xcompiler=,$(NVCC_HOST_FLAGS)) $(if $(filter -Werror,$(WARNING_CFLAGS)),-Werror=all-warnings) \
+	$(AM_CPPFLAGS) $(NVCCFLAGS)
+nvcc_verbose = $(nvcc_verbose_@AM_V@)
+nvcc_verbose_ = $(nvcc_verbose_@AM_DEFAULT_V@)
+nvcc_verbose_0 = @echo "  NVCC    " $@;
+
+SUFFIXES = .cu
+.cu.lo:
+	$(nvcc_verbose)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(srcdir)/build-aux/nvcc-libtool \
+		$(NVCC_COMPILE) -MMD -MP -MT $@ -MF $(@:.lo=.cu.d) -c -o $@ $<
+
+# Automake tracks headers only for the languages it knows.
+cuda_dependencies = $(wildcard */*.cu.d */*/*.cu.d)
+CLEANFILES += $(cuda_dependencies)
+-include $(cuda_dependencies)
+
+include lib/local.mk
+include tests/local.mk

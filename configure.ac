@@ -1,0 +1,33 @@
+AC_INIT([stitchstage], [0.1.0])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIR([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+SST_CUDA
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
+                  [have_check="no: Check 0.15 or later not found (package check)"])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_CONFIG_FILES([Makefile lib/stitchstage.pc])
+AC_OUTPUT
+
+AS_ECHO(["
+stitchstage $VERSION
+  CPU back end    yes
+  CUDA back end   $cuda_summary
+  Tests           $have_check
+"])

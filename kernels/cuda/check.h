@@ -1,0 +1,12 @@
+/* Turns CUDA's errors into ours. */
+#pragma once
+
+#include "kernels/failure.h"
+#include <cuda_runtime_api.h>
+
+BEGIN_C
+
+/* `action` completes the sentence "cannot ...". */
+sst_status cuda_check(cudaError_t error, const char *action);
+
+END_C

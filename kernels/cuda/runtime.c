@@ -1,0 +1,66 @@
+#include "kernels/cuda/runtime.h"
+
+#include "kernels/cuda/check.h"
+
+static sst_status status_of(cudaError_t error)
+{
+    switch (error) {
+    case cudaErrorMemoryAllocation:
+        return SST_ERR_MEMORY;
+    case cudaErrorInsufficientDriver:
+    case cudaErrorNoDevice:
+    case cudaErrorStubLibrary:
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion:
+        return SST_ERR_NO_DEVICE;
+    default:
+        return SST_ERR_CUDA;
+    }
+}
+
+sst_status cuda_check(cudaError_t error, const char *action)
+{
+    if (error == cudaSuccess)
+        return SST_OK;
+    /* Left in place, the error would be blamed on this thread's next launch. */
+    (void)cudaGetLastError();
+    if (error == cudaErrorInsufficientDriver)
+        return FAIL(SST_ERR_NO_DEVICE, "cannot %s: there is no NVIDIA driver, or it is too old for CUDA %d",
+                    action, CUDART_VERSION / 1000);
+    return FAIL(status_of(error), "cannot %s: %s", action, cudaGetErrorString(error));
+}
+
+sst_status cuda_allocate(void **memory, size_t size)
+{
+    return cuda_check(cudaMalloc(memory, size), "allocate GPU memory");
+}
+
+void cuda_release(void *memory)
+{
+    if (memory)
+        (void)cudaFree(memory);
+}
+
+sst_status cuda_copy_rows(sst_plane dst, sst_plane src, size_t row_size, int rows, sst_stream stream)
+{
+    return cuda_check(cudaMemcpy2DAsync(dst.data, (size_t)dst.pitch, src.data, (size_t)src.pitch, row_size,
+                                        (size_t)rows, cudaMemcpyDefault, stream),
+                      "copy to or from the GPU");
+}
+
+sst_status cuda_stream_create(sst_stream *stream)
+{
+    return cuda_check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "create a stream");
+}
+
+sst_status cuda_stream_wait(sst_stream stream)
+{
+    return cuda_check(cudaStreamSynchronize(stream), "finish the stream's work");
+}
+
+void cuda_stream_destroy(sst_stream stream)
+{
+    (void)cudaStreamDestroy(stream);
+}

@@ -1,0 +1,26 @@
+/* The CUDA runtime as lib/ sees it, without a CUDA header. */
+#pragma once
+
+#include "kernels/failure.h"
+#include <stitchstage/frame.h>
+
+/* lib/ reaches the CUDA back end only through these two. In a build without it the compiler drops the
+ * call, so there are no stubs to keep. */
+#define ON_CUDA(call) (SST_HAVE_CUDA ? (call) : FAIL(SST_ERR_NO_DEVICE, "this build has no CUDA back end"))
+#define RELEASE_ON_CUDA(call) (SST_HAVE_CUDA ? (call) : (void)0)
+
+BEGIN_C
+
+sst_status cuda_probe(void);
+
+sst_status cuda_allocate(void **memory, size_t size);
+void cuda_release(void *memory);
+
+/* Queues a copy of `rows` rows of `row_size` bytes between any two kinds of memory. */
+sst_status cuda_copy_rows(sst_plane dst, sst_plane src, size_t row_size, int rows, sst_stream stream);
+
+sst_status cuda_stream_create(sst_stream *stream);
+sst_status cuda_stream_wait(sst_stream stream);
+void cuda_stream_destroy(sst_stream stream);
+
+END_C

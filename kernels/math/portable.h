@@ -1,0 +1,78 @@
+/* Lets one definition serve the C compiler and nvcc. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __CUDACC__
+#define MATH_FN static __host__ __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#else
+#define MATH_FN static inline __attribute__((always_inline, unused))
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#ifdef __cplusplus
+#define BEGIN_C extern "C" {
+#define END_C }
+#else
+#define BEGIN_C
+#define END_C
+#endif
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+MATH_FN int min_int(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+MATH_FN int max_int(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+MATH_FN int clamp_int(int value, int low, int high)
+{
+    return min_int(max_int(value, low), high);
+}
+
+/* On the CPU, fminf and fmaxf are library calls that stop loops from being vectorised. Both of these return
+ * `b` when `a` is NaN. */
+MATH_FN float min_float(float a, float b)
+{
+#ifdef __CUDA_ARCH__
+    return fminf(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
+
+MATH_FN float max_float(float a, float b)
+{
+#ifdef __CUDA_ARCH__
+    return fmaxf(a, b);
+#else
+    return a > b ? a : b;
+#endif
+}
+
+/* NaN gives `low`. */
+MATH_FN float clamp_float(float value, float low, float high)
+{
+    return min_float(max_float(value, low), high);
+}
+
+MATH_FN int divide_up(int count, int step)
+{
+    return (count + step - 1) / step;
+}
+
+/* The remainder in 0..period-1, for negative `index` too. */
+MATH_FN int wrap_index(int index, int period)
+{
+    const int rest = index % period;
+    return rest < 0 ? rest + period : rest;
+}

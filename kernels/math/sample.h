@@ -1,0 +1,135 @@
+/* What a sample is: where it lies, how it is stored, and which value is black. */
+#pragma once
+
+#include "kernels/math/portable.h"
+#include <stitchstage/format.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
+enum { COMPONENT_ALPHA = 3 };
+
+/* How many samples cover `luma_count` pixels. */
+MATH_FN int subsampled(int luma_count, int shift)
+{
+    return (luma_count + (1 << shift) - 1) >> shift;
+}
+
+/* The centre of a plane's first sample, in luma pixels. Sample i lies `i << shift` further on. */
+MATH_FN float first_sample_x(sst_siting siting, int shift)
+{
+    return shift && (siting == SST_SITING_CENTER || siting == SST_SITING_TOP) ? 1.0F : 0.5F;
+}
+
+MATH_FN float first_sample_y(sst_siting siting, int shift)
+{
+    return shift && (siting == SST_SITING_CENTER || siting == SST_SITING_LEFT) ? 1.0F : 0.5F;
+}
+
+MATH_FN bool sample_is_float(sst_sample sample)
+{
+    return sample == SST_SAMPLE_F16 || sample == SST_SAMPLE_F32;
+}
+
+/* The largest code of an integer format, and 1 for a float one. */
+MATH_FN int largest_code(const sst_format_info *format)
+{
+    return sample_is_float(format->sample) ? 1 : (1 << format->depth) - 1;
+}
+
+/* A component's code where nothing is seen: black and transparent. `range` is not the default. */
+MATH_FN int black_code(const sst_format_info *format, sst_range range, int component)
+{
+    if (component == COMPONENT_ALPHA || sample_is_float(format->sample))
+        return 0;
+    if (format->model == SST_MODEL_YUV && component > 0)
+        return 1 << (format->depth - 1);
+    return range == SST_RANGE_LIMITED ? 16 << (format->depth - 8) : 0;
+}
+
+MATH_FN float float_from_bits(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+MATH_FN uint32_t bits_from_float(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* C11 has no half type, so the CPU converts by hand. Multiplying by 2^112 moves the exponent's bias. */
+MATH_FN float float_from_half(uint16_t half)
+{
+#ifdef __CUDA_ARCH__
+    return __half2float(__ushort_as_half(half));
+#else
+    const uint32_t magnitude = (uint32_t)(half & 0x7FFFU) << 13;
+    const uint32_t finite = bits_from_float(float_from_bits(magnitude) * 0x1p112F);
+    const uint32_t bits = magnitude >= 0x0F800000U ? magnitude | 0x7F800000U : finite;
+    return float_from_bits(bits | (uint32_t)(half & 0x8000U) << 16);
+#endif
+}
+
+/* Rounds to nearest, ties to even. */
+MATH_FN uint16_t half_from_float(float value)
+{
+#ifdef __CUDA_ARCH__
+    return __half_as_ushort(__float2half_rn(value));
+#else
+    const uint32_t sign = bits_from_float(value) >> 16 & 0x8000U;
+    const uint32_t magnitude = bits_from_float(value) & 0x7FFFFFFFU;
+    const uint32_t not_finite = magnitude > 0x7F800000U ? 0x7E00U : 0x7C00U;
+    /* Adding 0.5 leaves a subnormal half, rounded, in the float's lowest bits. */
+    const uint32_t subnormal = bits_from_float(float_from_bits(magnitude) + 0.5F) - bits_from_float(0.5F);
+    const uint32_t normal = (magnitude - 0x38000000U + 0xFFFU + (magnitude >> 13 & 1U)) >> 13;
+    const uint32_t finite = magnitude < 0x38800000U ? subnormal : normal;
+    return (uint16_t)(sign | (magnitude >= 0x47800000U ? not_finite : finite));
+#endif
+}
+
+/* Sample number `index` of `row` as it is stored, so a P010 code comes back times 64. */
+MATH_FN float load_sample(sst_sample sample, const void *row, ptrdiff_t index)
+{
+    switch (sample) {
+    case SST_SAMPLE_U8:
+        return ((const uint8_t *)row)[index];
+    case SST_SAMPLE_U16:
+        return ((const uint16_t *)row)[index];
+    case SST_SAMPLE_F16:
+        return float_from_half(((const uint16_t *)row)[index]);
+    default:
+        return ((const float *)row)[index];
+    }
+}
+
+/* The nearest code in 0..largest. Adding 2^23 rounds it into the lowest bits, which on the GPU is faster
+ * than a conversion. */
+MATH_FN uint32_t nearest_code(float code, float largest)
+{
+    return bits_from_float(clamp_float(code, 0.0F, largest) + 0x1p23F) & 0xFFFFU;
+}
+
+/* Rounds, clamps and shifts an integer format's code; stores a float as it is. */
+MATH_FN void store_code(const sst_format_info *format, void *row, ptrdiff_t index, float code)
+{
+    const float largest = (float)largest_code(format);
+    switch (format->sample) {
+    case SST_SAMPLE_U8:
+        ((uint8_t *)row)[index] = (uint8_t)nearest_code(code, largest);
+        break;
+    case SST_SAMPLE_U16:
+        ((uint16_t *)row)[index] = (uint16_t)(nearest_code(code, largest) << format->bit_shift);
+        break;
+    case SST_SAMPLE_F16:
+        ((uint16_t *)row)[index] = half_from_float(code);
+        break;
+    default:
+        ((float *)row)[index] = code;
+    }
+}

@@ -1,0 +1,121 @@
+#include "lib/frame_check.h"
+
+#include "kernels/failure.h"
+#include "kernels/math/sample.h"
+#include <stitchstage/names.h>
+
+/* Keeps the offset of any byte of a plane far from overflow. */
+#define LARGEST_PITCH INT32_MAX
+
+sst_status check_frame_shape(const sst_frame *frame, const char *role)
+{
+    if (!frame)
+        return FAIL(SST_ERR_ARGUMENT, "the %s is NULL", role);
+    if (!sst_format_describe(frame->format))
+        return FAIL(SST_ERR_ARGUMENT, "the %s has the unknown format %d", role, (int)frame->format);
+    if (frame->memory != SST_MEMORY_HOST && frame->memory != SST_MEMORY_CUDA)
+        return FAIL(SST_ERR_ARGUMENT, "the %s has the unknown memory kind %d", role, (int)frame->memory);
+    if (frame->width < 1 || frame->height < 1 || frame->width > SST_MAX_SIDE || frame->height > SST_MAX_SIDE)
+        return FAIL(SST_ERR_ARGUMENT, "the %s is %dx%d, but each side must be in 1..%d", role, frame->width,
+                    frame->height, SST_MAX_SIDE);
+    const sst_color *color = &frame->color;
+    if (!sst_name_of(SST_ENUM_RANGE, color->range) || !sst_name_of(SST_ENUM_MATRIX, color->matrix) ||
+        !sst_name_of(SST_ENUM_SITING, color->siting))
+        return FAIL(SST_ERR_ARGUMENT, "the %s has an unknown colour: range %d, matrix %d, siting %d", role,
+                    (int)color->range, (int)color->matrix, (int)color->siting);
+    return SST_OK;
+}
+
+sst_status check_frame(const sst_frame *frame, const char *role)
+{
+    TRY(check_frame_shape(frame, role));
+    const sst_format_info *format = sst_format_describe(frame->format);
+    for (int p = 0; p < format->planes; p++) {
+        const sst_plane *plane = &frame->plane[p];
+        const ptrdiff_t row_size = (ptrdiff_t)sst_frame_row_size(frame, p);
+        if (!plane->data)
+            return FAIL(SST_ERR_ARGUMENT, "plane %d of the %s is NULL", p, role);
+        if (plane->pitch < row_size || plane->pitch > LARGEST_PITCH)
+            return FAIL(SST_ERR_ARGUMENT,
+                        "plane %d of the %s has a pitch of %td, outside %td (one row) to %d", p, role,
+                        plane->pitch, row_size, LARGEST_PITCH);
+        if (((uintptr_t)plane->data | (uintptr_t)plane->pitch) & (format->sample_size - 1U))
+            return FAIL(SST_ERR_ARGUMENT, "plane %d of the %s (at %p, pitch %td) splits its %d-byte samples",
+                        p, role, plane->data, plane->pitch, format->sample_size);
+    }
+    return SST_OK;
+}
+
+typedef struct byte_rows {
+    uintptr_t start, pitch, row_size, end;
+} byte_rows;
+
+static byte_rows rows_of(const sst_frame *frame, int p)
+{
+    byte_rows rows = {(uintptr_t)frame->plane[p].data, (uintptr_t)frame->plane[p].pitch,
+                      sst_frame_row_size(frame, p), 0};
+    rows.end = rows.start + rows.pitch * (uintptr_t)(sst_frame_rows(frame, p) - 1) + rows.row_size;
+    return rows;
+}
+
+static bool rows_overlap(byte_rows a, byte_rows b)
+{
+    if (a.end <= b.start || b.end <= a.start)
+        return false;
+    if (a.pitch != b.pitch)
+        return true;
+    /* Views side by side in one frame interleave without touching. */
+    const byte_rows first = a.start < b.start ? a : b;
+    const byte_rows second = a.start < b.start ? b : a;
+    const uintptr_t column = (second.start - first.start) % a.pitch;
+    return column < first.row_size || column + second.row_size > a.pitch;
+}
+
+sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src)
+{
+    if (dst->memory != src->memory)
+        return FAIL(SST_ERR_ARGUMENT, "the %s is in host memory and the other frame in CUDA memory",
+                    dst->memory == SST_MEMORY_HOST ? "destination" : "source");
+    const int dst_planes = sst_format_describe(dst->format)->planes;
+    const int src_planes = sst_format_describe(src->format)->planes;
+    for (int d = 0; d < dst_planes; d++)
+        for (int s = 0; s < src_planes; s++)
+            if (rows_overlap(rows_of(dst, d), rows_of(src, s)))
+                return FAIL(SST_ERR_ARGUMENT, "plane %d of the destination overlaps plane %d of the source",
+                            d, s);
+    return SST_OK;
+}
+
+sst_status check_frame_pair(const sst_frame *dst, const sst_frame *src)
+{
+    TRY(check_frame(dst, "destination"));
+    TRY(check_frame(src, "source"));
+    return check_frames_apart(dst, src);
+}
+
+static sst_color with_defaults(sst_color color, sst_color defaults)
+{
+    return (sst_color){
+        .range = color.range ? color.range : defaults.range,
+        .matrix = color.matrix ? color.matrix : defaults.matrix,
+        .siting = color.siting ? color.siting : defaults.siting,
+        .transfer = color.transfer ? color.transfer : defaults.transfer,
+        .primaries = color.primaries ? color.primaries : defaults.primaries,
+    };
+}
+
+sst_color resolved_color(const sst_frame *frame, const sst_frame *source)
+{
+    const sst_format_info *format = sst_format_describe(frame->format);
+    sst_color color = frame->color;
+    if (source && sst_format_describe(source->format)->model == format->model)
+        color = with_defaults(color, source->color);
+    if (sample_is_float(format->sample))
+        color.range = SST_RANGE_FULL;
+    return with_defaults(color,
+                         (sst_color){
+                             .range = format->model == SST_MODEL_YUV ? SST_RANGE_LIMITED : SST_RANGE_FULL,
+                             .matrix = SST_MATRIX_BT709,
+                             .siting = SST_SITING_LEFT,
+                         });
+}

@@ -1,0 +1,18 @@
+/* The checks and defaults that every operation applies to its frames. `role` names the frame in messages. */
+#pragma once
+
+#include <stitchstage/frame.h>
+
+/* Checks everything but the planes. */
+sst_status check_frame_shape(const sst_frame *frame, const char *role);
+
+sst_status check_frame(const sst_frame *frame, const char *role);
+
+/* Checks that two valid frames lie in the same kind of memory and share no byte. */
+sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src);
+
+/* check_frame on both, then check_frames_apart. */
+sst_status check_frame_pair(const sst_frame *dst, const sst_frame *src);
+
+/* A valid frame's colour with no field left at its default. `source` is NULL unless it is a destination. */
+sst_color resolved_color(const sst_frame *frame, const sst_frame *source);

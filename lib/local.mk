@@ -1,0 +1,40 @@
+lib_LTLIBRARIES = libstitchstage.la
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = lib/stitchstage.pc
+
+pkginclude_HEADERS = \
+	lib/stitchstage/camera.h \
+	lib/stitchstage/device.h \
+	lib/stitchstage/format.h \
+	lib/stitchstage/frame.h \
+	lib/stitchstage/names.h \
+	lib/stitchstage/pool.h \
+	lib/stitchstage/sampling.h \
+	lib/stitchstage/status.h \
+	lib/stitchstage/stitchstage.h \
+	lib/stitchstage/warp.h
+
+libstitchstage_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^sst_'
+libstitchstage_la_LIBADD = $(CUDA_LIBS) -lm
+
+libstitchstage_la_SOURCES = \
+	kernels/cpu/pool.c \
+	kernels/cpu/pool.h \
+	kernels/cuda/runtime.h \
+	kernels/failure.c \
+	kernels/failure.h \
+	kernels/math/portable.h \
+	kernels/math/sample.h \
+	lib/device.c \
+	lib/format.c \
+	lib/frame.c \
+	lib/frame_check.c \
+	lib/frame_check.h \
+	lib/names.c
+
+if HAVE_CUDA
+libstitchstage_la_SOURCES += \
+	kernels/cuda/check.h \
+	kernels/cuda/probe.cu \
+	kernels/cuda/runtime.c
+endif

@@ -1,0 +1,83 @@
+#include <stitchstage/names.h>
+
+#include "kernels/failure.h"
+#include <stdio.h>
+#include <stitchstage/format.h>
+#include <stitchstage/sampling.h>
+#include <string.h>
+#include <strings.h>
+
+static const sst_name filters[] = {
+    {SST_FILTER_LINEAR, "linear", "Linear"},
+    {SST_FILTER_NEAREST, "nearest", "Nearest sample"},
+    {SST_FILTER_CUBIC, "cubic", "Catmull-Rom cubic"},
+    {SST_FILTER_LANCZOS, "lanczos", "Lanczos with three lobes"},
+    {0},
+};
+
+static const sst_name ranges[] = {
+    {SST_RANGE_DEFAULT, "default", "Limited for YUV, else full"},
+    {SST_RANGE_LIMITED, "limited", "16 to 235 at 8 bits"},
+    {SST_RANGE_FULL, "full", "0 to 255 at 8 bits"},
+    {0},
+};
+
+static const sst_name matrices[] = {
+    {SST_MATRIX_DEFAULT, "default", "BT.709"},
+    {SST_MATRIX_BT601, "bt601", "BT.601"},
+    {SST_MATRIX_BT709, "bt709", "BT.709"},
+    {SST_MATRIX_BT2020, "bt2020", "BT.2020, non-constant luminance"},
+    {0},
+};
+
+static const sst_name sitings[] = {
+    {SST_SITING_DEFAULT, "default", "Left"},
+    {SST_SITING_LEFT, "left", "On the left column, between the rows"},
+    {SST_SITING_CENTER, "center", "Between the columns and the rows"},
+    {SST_SITING_TOP_LEFT, "top-left", "On the top left luma sample"},
+    {SST_SITING_TOP, "top", "Between the columns, on the top row"},
+    {0},
+};
+
+static const struct {
+    const char *noun;
+    const sst_name *names;
+} enums[] = {
+    [SST_ENUM_FILTER] = {"filter", filters},
+    [SST_ENUM_RANGE] = {"range", ranges},
+    [SST_ENUM_MATRIX] = {"matrix", matrices},
+    [SST_ENUM_SITING] = {"chroma siting", sitings},
+};
+
+const sst_name *sst_names(sst_enum which)
+{
+    return (unsigned)which < (unsigned)COUNT_OF(enums) ? enums[which].names : NULL;
+}
+
+const char *sst_name_of(sst_enum which, int value)
+{
+    for (const sst_name *row = sst_names(which); row && row->name; row++)
+        if (row->value == value)
+            return row->name;
+    return NULL;
+}
+
+sst_status sst_name_parse(sst_enum which, const char *name, int *value)
+{
+    if (!sst_names(which))
+        return FAIL(SST_ERR_ARGUMENT, "there is no enum number %d", (int)which);
+    if (!name || !value)
+        return FAIL(SST_ERR_ARGUMENT, "the name or the place for its value is NULL");
+
+    char choices[512] = "";
+    for (const sst_name *row = sst_names(which); row->name; row++) {
+        if (strcasecmp(row->name, name) == 0) {
+            *value = row->value;
+            return SST_OK;
+        }
+        const size_t used = strlen(choices);
+        if (row->description)
+            (void)snprintf(choices + used, sizeof choices - used, "%s%s", used ? ", " : "", row->name);
+    }
+    return FAIL(SST_ERR_ARGUMENT, "'%s' is no %s; the choices are %s", name, enums[which].noun, choices);
+}

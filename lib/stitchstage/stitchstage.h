@@ -1,0 +1,15 @@
+/* All of libstitchstage. Start with frame.h, which holds the contract that every operation keeps. */
+#ifndef STITCHSTAGE_STITCHSTAGE_H
+#define STITCHSTAGE_STITCHSTAGE_H
+
+#include <stitchstage/camera.h>
+#include <stitchstage/device.h>
+#include <stitchstage/format.h>
+#include <stitchstage/frame.h>
+#include <stitchstage/names.h>
+#include <stitchstage/pool.h>
+#include <stitchstage/sampling.h>
+#include <stitchstage/status.h>
+#include <stitchstage/warp.h>
+
+#endif

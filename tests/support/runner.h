@@ -1,0 +1,39 @@
+/* Runs Check tests on each back end and reports them as TAP.
+ *
+ * SST_REQUIRE_CUDA=1 fails the CUDA cases that would be skipped. SST_TEST_SEED=N draws other random shapes.
+ * SST_TEST_ONLY=TEXT runs the cases whose label, such as "cuda: views_share_pixels", holds that text. */
+#pragma once
+
+#include <check.h>
+#include <stdint.h>
+#include <stitchstage/stitchstage.h>
+
+typedef enum back_ends { ON_CPU = 1, ON_GPU = 2, ON_BOTH = ON_CPU | ON_GPU } back_ends;
+
+typedef struct test_case {
+    const TTest *test;
+    back_ends where;
+    int rounds; /* The test runs this often, with `_i` counting from 0. */
+} test_case;
+
+/* Returns main's exit status. */
+int run_cases(const test_case *cases, int count);
+#define RUN_CASES(cases) run_cases(cases, (int)(sizeof(cases) / sizeof((cases)[0])))
+
+/* The back end under test, and a stream of its own (NULL on the CPU). */
+extern sst_memory test_memory;
+extern sst_stream test_stream;
+
+/* Random numbers that depend only on the seed, the test and its round. Both ends are included. */
+uint32_t random_bits(void);
+int random_int(int low, int high);
+double random_real(double low, double high);
+
+#define assert_ok(call) ck_assert_msg((call) == SST_OK, "%s: %s", #call, sst_last_error())
+
+/* Asserts the status, and that the message holds `words`. */
+#define assert_refused(call, status, words)                                                                  \
+    do {                                                                                                     \
+        ck_assert_int_eq(call, status);                                                                      \
+        ck_assert_msg(strstr(sst_last_error(), words), "'%s' lacks '%s'", sst_last_error(), words);          \
+    } while (0)

@@ -10,6 +10,7 @@ pkginclude_HEADERS = \
 	lib/stitchstage/names.h \
 	lib/stitchstage/pool.h \
 	lib/stitchstage/sampling.h \
+	lib/stitchstage/scale.h \
 	lib/stitchstage/status.h \
 	lib/stitchstage/stitchstage.h \
 	lib/stitchstage/warp.h
@@ -23,6 +24,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cuda/runtime.h \
 	kernels/failure.c \
 	kernels/failure.h \
+	kernels/math/filter.h \
 	kernels/math/portable.h \
 	kernels/math/sample.h \
 	lib/device.c \

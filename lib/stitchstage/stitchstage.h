@@ -9,6 +9,7 @@
 #include <stitchstage/names.h>
 #include <stitchstage/pool.h>
 #include <stitchstage/sampling.h>
+#include <stitchstage/scale.h>
 #include <stitchstage/status.h>
 #include <stitchstage/warp.h>
 

@@ -1,0 +1,75 @@
+/* The resampling filters. Distances are in source samples, divided by any stretch for anti-aliasing. */
+#pragma once
+
+#include "kernels/math/portable.h"
+#include <stitchstage/sampling.h>
+
+/* The distance from which the weight is 0. */
+MATH_FN float filter_radius(sst_filter filter)
+{
+    switch (filter) {
+    case SST_FILTER_NEAREST:
+        return 0.5F;
+    case SST_FILTER_CUBIC:
+        return 2.0F;
+    case SST_FILTER_LANCZOS:
+        return 3.0F;
+    default:
+        return 1.0F;
+    }
+}
+
+MATH_FN float linear_weight(float distance)
+{
+    return max_float(1.0F - fabsf(distance), 0.0F);
+}
+
+/* Catmull-Rom, as a product so that its zeros are exact. */
+MATH_FN float cubic_weight(float distance)
+{
+    const float x = min_float(fabsf(distance), 2.0F);
+    const float inner = 1.0F + x * (1.0F - 1.5F * x);
+    const float outer = 0.5F * (2.0F - x) * (2.0F - x);
+    return (1.0F - x) * (x < 1.0F ? inner : outer);
+}
+
+/* sinc(x) sinc(x / 3) within 2e-6: its zeros as exact factors, times a minimax polynomial in x squared. */
+MATH_FN float lanczos_weight(float distance)
+{
+    const float t = min_float(distance * distance, 9.0F);
+    float rest = 1.273338660e-09F;
+    rest = rest * t - 5.784529001e-08F;
+    rest = rest * t + 1.290924547e-06F;
+    rest = rest * t - 1.863240679e-05F;
+    rest = rest * t + 1.816994580e-04F;
+    rest = rest * t - 1.097110562e-03F;
+    rest = rest * t + 1.0F / 324.0F;
+    return (1.0F - t) * (4.0F - t) * (9.0F - t) * (9.0F - t) * rest;
+}
+
+/* `distance` is the sample's position minus the point's. Divide by the sum of the weights: that of Lanczos,
+ * or of any stretched filter, is not 1. With a constant `filter`, a loop over this has no branch. */
+MATH_FN float filter_weight(sst_filter filter, float distance)
+{
+    switch (filter) {
+    case SST_FILTER_NEAREST:
+        return distance > -0.5F && distance <= 0.5F ? 1.0F : 0.0F;
+    case SST_FILTER_CUBIC:
+        return cubic_weight(distance);
+    case SST_FILTER_LANCZOS:
+        return lanczos_weight(distance);
+    default:
+        return linear_weight(distance);
+    }
+}
+
+/* Catmull-Rom's weights of samples -1 to 2, for a point `fraction` past sample 0. They sum to 1. */
+MATH_FN void cubic_weights(float fraction, float weight[4])
+{
+    const float rest = 1.0F - fraction;
+    const float dip = -0.5F * fraction * rest;
+    weight[0] = dip * rest;
+    weight[1] = rest + dip * (3.0F * fraction - 2.0F);
+    weight[2] = fraction + dip * (1.0F - 3.0F * fraction);
+    weight[3] = dip * fraction;
+}

@@ -60,7 +60,50 @@ sst_status cuda_stream_wait(sst_stream stream)
     return cuda_check(cudaStreamSynchronize(stream), "finish the stream's work");
 }
 
+sst_status cuda_stream_wait_event(sst_stream stream, sst_event event)
+{
+    return cuda_check(cudaStreamWaitEvent(stream, event, 0), "make a stream wait for an event");
+}
+
 void cuda_stream_destroy(sst_stream stream)
 {
     (void)cudaStreamDestroy(stream);
+}
+
+sst_status cuda_event_create(sst_event *event)
+{
+    return cuda_check(cudaEventCreateWithFlags(event, cudaEventDisableTiming | cudaEventBlockingSync),
+                      "create an event");
+}
+
+sst_status cuda_event_record(sst_event event, sst_stream stream)
+{
+    return cuda_check(cudaEventRecord(event, stream), "record an event");
+}
+
+sst_status cuda_event_query(sst_event event, bool *reached)
+{
+    const cudaError_t state = cudaEventQuery(event);
+    *reached = state == cudaSuccess;
+    return state == cudaErrorNotReady ? SST_OK : cuda_check(state, "query an event");
+}
+
+sst_status cuda_event_wait(sst_event event)
+{
+    return cuda_check(cudaEventSynchronize(event), "finish the work before an event");
+}
+
+void cuda_event_destroy(sst_event event)
+{
+    (void)cudaEventDestroy(event);
+}
+
+sst_status cuda_pinned_allocate(void **memory, size_t size)
+{
+    return cuda_check(cudaHostAlloc(memory, size, cudaHostAllocPortable), "allocate pinned memory");
+}
+
+void cuda_pinned_release(void *memory)
+{
+    (void)cudaFreeHost(memory);
 }

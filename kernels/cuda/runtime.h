@@ -21,6 +21,16 @@ sst_status cuda_copy_rows(sst_plane dst, sst_plane src, size_t row_size, int row
 
 sst_status cuda_stream_create(sst_stream *stream);
 sst_status cuda_stream_wait(sst_stream stream);
+sst_status cuda_stream_wait_event(sst_stream stream, sst_event event);
 void cuda_stream_destroy(sst_stream stream);
+
+sst_status cuda_event_create(sst_event *event);
+sst_status cuda_event_record(sst_event event, sst_stream stream);
+sst_status cuda_event_query(sst_event event, bool *reached);
+sst_status cuda_event_wait(sst_event event);
+void cuda_event_destroy(sst_event event);
+
+sst_status cuda_pinned_allocate(void **memory, size_t size);
+void cuda_pinned_release(void *memory);
 
 END_C

@@ -24,15 +24,22 @@ libstitchstage_la_SOURCES = \
 	kernels/cuda/runtime.h \
 	kernels/failure.c \
 	kernels/failure.h \
+	kernels/math/color.h \
 	kernels/math/filter.h \
+	kernels/math/lut.h \
 	kernels/math/portable.h \
 	kernels/math/sample.h \
+	lib/color_plan.c \
+	lib/color_plan.h \
 	lib/device.c \
 	lib/format.c \
 	lib/frame.c \
 	lib/frame_check.c \
 	lib/frame_check.h \
-	lib/names.c
+	lib/lut_object.h \
+	lib/names.c \
+	lib/text_file.c \
+	lib/text_file.h
 
 if HAVE_CUDA
 libstitchstage_la_SOURCES += \

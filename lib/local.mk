@@ -29,6 +29,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/lut.h \
 	kernels/math/portable.h \
 	kernels/math/sample.h \
+	kernels/math/srgb.h \
 	lib/color_plan.c \
 	lib/color_plan.h \
 	lib/device.c \

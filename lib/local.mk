@@ -25,11 +25,20 @@ libstitchstage_la_SOURCES = \
 	kernels/failure.c \
 	kernels/failure.h \
 	kernels/math/color.h \
+	kernels/math/faces.h \
 	kernels/math/filter.h \
 	kernels/math/lut.h \
+	kernels/math/mapping.h \
 	kernels/math/portable.h \
+	kernels/math/projection.h \
+	kernels/math/real.h \
 	kernels/math/sample.h \
 	kernels/math/srgb.h \
+	lib/angles.h \
+	lib/camera_check.c \
+	lib/camera_check.h \
+	lib/camera_plan.c \
+	lib/camera_plan.h \
 	lib/color_plan.c \
 	lib/color_plan.h \
 	lib/device.c \

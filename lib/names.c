@@ -2,6 +2,7 @@
 
 #include "kernels/failure.h"
 #include <stdio.h>
+#include <stitchstage/camera.h>
 #include <stitchstage/format.h>
 #include <stitchstage/sampling.h>
 #include <string.h>
@@ -39,6 +40,59 @@ static const sst_name sitings[] = {
     {0},
 };
 
+static const sst_name projections[] = {
+    {SST_PROJECTION_AUTO, "auto", "Equirect, or flat for an output with a field of view"},
+    {SST_PROJECTION_EQUIRECT, "equirect", "Equirectangular"},
+    {SST_PROJECTION_HALF_EQUIRECT, "half-equirect", "Equirectangular, 180 degrees wide"},
+    {SST_PROJECTION_FLAT, "flat", "Rectilinear"},
+    {SST_PROJECTION_FISHEYE, "fisheye", "Equidistant fisheye, or OpenCV's with a lens"},
+    {SST_PROJECTION_EQUISOLID, "equisolid", "Equisolid fisheye"},
+    {SST_PROJECTION_ORTHOGRAPHIC, "orthographic", "Orthographic fisheye"},
+    {SST_PROJECTION_STEREOGRAPHIC, "stereographic", "Stereographic fisheye"},
+    {SST_PROJECTION_DUAL_FISHEYE, "dual-fisheye", "Back and front fisheye, side by side"},
+    {SST_PROJECTION_CYLINDRICAL, "cylindrical", "Cylindrical"},
+    {SST_PROJECTION_MERCATOR, "mercator", "Mercator"},
+    {SST_PROJECTION_PANNINI, "pannini", "Pannini"},
+    {SST_PROJECTION_CUBE_3X2, "cube-3x2", "Cubemap in 3 columns and 2 rows"},
+    {SST_PROJECTION_CUBE_6X1, "cube-6x1", "Cubemap in one row"},
+    {SST_PROJECTION_CUBE_1X6, "cube-1x6", "Cubemap in one column"},
+    {SST_PROJECTION_EAC, "eac", "Equi-angular cubemap"},
+    {SST_PROJECTION_BARREL, "barrel", "Barrel"},
+    {SST_PROJECTION_EQUIRECT, "e", NULL},
+    {SST_PROJECTION_EQUIRECT, "equirectangular", NULL},
+    {SST_PROJECTION_HALF_EQUIRECT, "hequirect", NULL},
+    {SST_PROJECTION_HALF_EQUIRECT, "he", NULL},
+    {SST_PROJECTION_FLAT, "rectilinear", NULL},
+    {SST_PROJECTION_FLAT, "gnomonic", NULL},
+    {SST_PROJECTION_FISHEYE, "equidistant", NULL},
+    {SST_PROJECTION_ORTHOGRAPHIC, "og", NULL},
+    {SST_PROJECTION_STEREOGRAPHIC, "sg", NULL},
+    {SST_PROJECTION_DUAL_FISHEYE, "dfisheye", NULL},
+    {SST_PROJECTION_CUBE_3X2, "c3x2", NULL},
+    {SST_PROJECTION_CUBE_3X2, "cubemap", NULL},
+    {SST_PROJECTION_CUBE_6X1, "c6x1", NULL},
+    {SST_PROJECTION_CUBE_1X6, "c1x6", NULL},
+    {SST_PROJECTION_BARREL, "fb", NULL},
+    {0},
+};
+
+static const sst_name stereo_layouts[] = {
+    {SST_STEREO_MONO, "mono", "One picture"},
+    {SST_STEREO_SIDE_BY_SIDE, "side-by-side", "Left eye on the left"},
+    {SST_STEREO_TOP_BOTTOM, "top-bottom", "Left eye on top"},
+    {SST_STEREO_MONO, "2d", NULL},
+    {SST_STEREO_SIDE_BY_SIDE, "sbs", NULL},
+    {SST_STEREO_TOP_BOTTOM, "tb", NULL},
+    {0},
+};
+
+static const sst_name mounts[] = {
+    {SST_MOUNT_WALL, "wall", "Looking ahead"},
+    {SST_MOUNT_CEILING, "ceiling", "Looking down"},
+    {SST_MOUNT_FLOOR, "floor", "Looking up"},
+    {0},
+};
+
 static const struct {
     const char *noun;
     const sst_name *names;
@@ -47,6 +101,9 @@ static const struct {
     [SST_ENUM_RANGE] = {"range", ranges},
     [SST_ENUM_MATRIX] = {"matrix", matrices},
     [SST_ENUM_SITING] = {"chroma siting", sitings},
+    [SST_ENUM_PROJECTION] = {"projection", projections},
+    [SST_ENUM_STEREO] = {"stereo layout", stereo_layouts},
+    [SST_ENUM_MOUNT] = {"mount", mounts},
 };
 
 const sst_name *sst_names(sst_enum which)

@@ -13,6 +13,9 @@ typedef enum sst_enum {
     SST_ENUM_RANGE,
     SST_ENUM_MATRIX,
     SST_ENUM_SITING,
+    SST_ENUM_PROJECTION,
+    SST_ENUM_STEREO,
+    SST_ENUM_MOUNT,
 } sst_enum;
 
 typedef struct sst_name {

@@ -1,0 +1,88 @@
+/* Pixels to rays and back, for every projection. Rays are in the camera's own axes and have any length from
+ * about 1e-9 to 1e9. lib/camera_plan.h makes the model; faces.h has face_at, face_seeing and face_pixels. */
+#pragma once
+
+#include "kernels/math/faces.h"
+
+/* Continues smoothly past the face's edge. False where the position has no direction. */
+MATH_FN bool pixel_to_ray(const camera_model *m, int face, real x, real y, vec3 *ray)
+{
+    const face_plane plane = plane_of_face(m, face);
+    const real u = real_divide(x - plane.center_x, plane.focal_x);
+    const real v = real_divide(y - plane.center_y, plane.focal_y);
+    vec3 local;
+    bool valid = plane_to_ray(plane.mapping, &m->params, u, v, &local);
+    if (m->layout == LAYOUT_EAC && face > FACE_INDEX_MASK) {
+        const real slope_x = face & FACE_PAD_X ? u * (4 / REAL_PI) : real_divide(local.x, local.z);
+        const real slope_y = face >= FACE_PAD_TOP ? v * (4 / REAL_PI) : real_divide(local.y, local.z);
+        local = vec3_of(slope_x, slope_y, 1);
+    }
+    *ray = face_to_camera(m, face, local);
+    return valid;
+}
+
+/* Continues past the face's edge as far as the formula holds, and is false beyond: behind a flat camera, say,
+ * or past the fold of a lens. `face` is below face_count. Where longitude_period is not 0, x jumps by that
+ * much straight behind the camera. */
+MATH_FN bool ray_to_pixel(const camera_model *m, int face, vec3 ray, real *x, real *y)
+{
+    const face_plane plane = plane_of_face(m, face);
+    real u;
+    real v;
+    const bool valid = ray_to_plane(plane.mapping, &m->params, camera_to_face(m, face, ray), &u, &v);
+    *x = plane.center_x + u * plane.focal_x;
+    *y = plane.center_y + v * plane.focal_y;
+    return valid;
+}
+
+/* The pixels in a full turn of a face whose x is a longitude, and otherwise 0. */
+MATH_FN real longitude_period(const camera_model *m, int face)
+{
+    if (m->edges & EDGE_WRAPS)
+        return (real)m->width;
+    const face_plane plane = plane_of_face(m, face);
+    return mapping_has_longitude(plane.mapping) ? 2 * REAL_PI * plane.focal_x : 0;
+}
+
+MATH_FN real ellipse_margin(real dx, real dy, real radius_x, real radius_y)
+{
+    return (1 - real_hypot(real_divide(dx, radius_x), real_divide(dy, radius_y))) *
+           real_min(radius_x, radius_y);
+}
+
+/* The margin within a picture of one face, leaving its image circle aside. */
+MATH_FN real picture_margin(const camera_model *m, real x, real y)
+{
+    const real sides = m->edges & EDGE_WRAPS ? REAL_HUGE : real_min(x, (real)m->width - x);
+    const real top = m->edges & EDGE_TOP_POLE ? REAL_HUGE : y;
+    const real bottom = m->edges & EDGE_BOTTOM_POLE ? REAL_HUGE : (real)m->height - y;
+    return real_min(sides, real_min(top, bottom));
+}
+
+/* A lower bound, in pixels, of how far a position lies inside the region where this face is the right one and
+ * the picture has content; negative outside. It is concave, so its least value over a convex hull is at a
+ * vertex. Edges that wrap or are poles do not count. */
+MATH_FN real face_margin(const camera_model *m, int face, real x, real y)
+{
+    const face_plane plane = plane_of_face(m, face);
+    const real dx = real_abs(x - plane.center_x);
+    const real dy = real_abs(y - plane.center_y);
+    if (m->layout <= LAYOUT_DUAL) {
+        real margin = picture_margin(m, x, y);
+        if (m->layout == LAYOUT_DUAL)
+            margin = real_min(margin, (x - (real)m->width / 2) * (face ? 1 : -1));
+        return m->radius_x > 0 ? real_min(margin, ellipse_margin(dx, dy, m->radius_x, m->radius_y)) : margin;
+    }
+    if (m->layout == LAYOUT_BARREL && face > 0)
+        return ellipse_margin(dx, dy, plane.focal_x, plane.focal_y);
+    const real reach_y = m->layout == LAYOUT_CUBE ? 1 : REAL_PI / 4;
+    const real reach_x = m->layout == LAYOUT_BARREL ? REAL_PI : reach_y;
+    return real_min(reach_x * plane.focal_x - dx, reach_y * plane.focal_y - dy);
+}
+
+/* Finds a ray in the picture; false if the picture does not show it. Rounding opens no gap between faces. */
+MATH_FN bool locate_ray(const camera_model *m, vec3 ray, int *face, real *x, real *y)
+{
+    *face = face_seeing(m, ray);
+    return ray_to_pixel(m, *face, ray, x, y) && face_margin(m, *face, *x, *y) >= -PIXEL_ROUNDING;
+}

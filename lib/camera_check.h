@@ -1,0 +1,26 @@
+/* What each projection is made of, and the checks of a camera that need no picture size. */
+#pragma once
+
+#include <stitchstage/camera.h>
+#include <stitchstage/status.h>
+
+typedef enum camera_role { CAMERA_INPUT, CAMERA_OUTPUT } camera_role;
+
+typedef struct projection_info {
+    int layout, mapping; /* A face_layout and a mapping_kind. */
+    double shape;        /* As in mapping_params. */
+    int columns;
+    const char *face_order, *face_turns;
+} projection_info;
+
+const char *role_name(camera_role role);
+
+/* Never AUTO. */
+sst_projection resolved_projection(const sst_camera *camera, camera_role role);
+
+/* `projection` is valid and not AUTO. */
+const projection_info *describe_projection(sst_projection projection);
+
+bool camera_has_lens(const sst_camera *camera);
+
+sst_status check_camera(const sst_camera *camera, camera_role role);

@@ -43,7 +43,7 @@ static sst_status read_stream(text_file *file, FILE *stream, size_t limit, size_
             return refuse_unreadable(file->name);
         if (*size > limit)
             return refuse_size(file->name, limit);
-        if (*size < wanted)
+        if (feof(stream))
             return SST_OK;
     }
 }

@@ -104,12 +104,13 @@ sst_status sst_pool_create(sst_pool **pool, int threads)
     pthread_mutex_init(&made->lock, NULL);
     pthread_cond_init(&made->work_posted, NULL);
     pthread_cond_init(&made->workers_idle, NULL);
-    for (; made->workers < threads - 1; made->workers++) {
-        const int error = pthread_create(&made->thread[made->workers], NULL, serve, made);
+    for (int i = 0; i < threads - 1; i++) {
+        const int error = pthread_create(&made->thread[i], NULL, serve, made);
         if (error) {
             sst_pool_destroy(made);
             return FAIL(SST_ERR_MEMORY, "cannot start %d threads: %s", threads, strerror(error));
         }
+        made->workers++;
     }
     *pool = made;
     return SST_OK;

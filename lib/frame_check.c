@@ -2,6 +2,7 @@
 
 #include "kernels/failure.h"
 #include "kernels/math/sample.h"
+#include <stdlib.h>
 #include <stitchstage/names.h>
 
 /* Keeps the offset of any byte of a plane far from overflow. */
@@ -84,6 +85,49 @@ sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src)
                 return FAIL(SST_ERR_ARGUMENT, "plane %d of the destination overlaps plane %d of the source",
                             d, s);
     return SST_OK;
+}
+
+typedef struct listed_plane {
+    byte_rows rows;
+    int frame;
+} listed_plane;
+
+static int compare_starts(const void *a, const void *b)
+{
+    const uintptr_t first = ((const listed_plane *)a)->rows.start;
+    const uintptr_t second = ((const listed_plane *)b)->rows.start;
+    return (first > second) - (first < second);
+}
+
+/* In order of address, a plane can meet only the next few, so a long list stays quick. */
+static sst_status check_planes_apart(listed_plane *planes, int count)
+{
+    qsort(planes, (size_t)count, sizeof *planes, compare_starts);
+    for (int a = 0; a < count; a++)
+        for (int b = a + 1; b < count && planes[b].rows.start < planes[a].rows.end; b++)
+            if (planes[a].frame != planes[b].frame && rows_overlap(planes[a].rows, planes[b].rows))
+                return FAIL(SST_ERR_ARGUMENT, "destination %d overlaps destination %d",
+                            max_int(planes[a].frame, planes[b].frame),
+                            min_int(planes[a].frame, planes[b].frame));
+    return SST_OK;
+}
+
+sst_status check_destinations_apart(const sst_frame *first, size_t stride, int count)
+{
+    if (count < 2)
+        return SST_OK;
+    listed_plane *planes = malloc((size_t)count * SST_MAX_PLANES * sizeof *planes);
+    if (!planes)
+        return FAIL(SST_ERR_MEMORY, "cannot allocate a list of %d destinations", count);
+    int listed = 0;
+    for (int i = 0; i < count; i++) {
+        const sst_frame *frame = (const sst_frame *)((const char *)first + (size_t)i * stride);
+        for (int p = sst_format_describe(frame->format)->planes - 1; p >= 0; p--)
+            planes[listed++] = (listed_plane){rows_of(frame, p), i};
+    }
+    const sst_status status = check_planes_apart(planes, listed);
+    free(planes);
+    return status;
 }
 
 sst_status check_frame_pair(const sst_frame *dst, const sst_frame *src)

@@ -4,6 +4,7 @@ pkgconfig_DATA = lib/stitchstage.pc
 
 pkginclude_HEADERS = \
 	lib/stitchstage/camera.h \
+	lib/stitchstage/crop.h \
 	lib/stitchstage/device.h \
 	lib/stitchstage/format.h \
 	lib/stitchstage/frame.h \
@@ -12,6 +13,7 @@ pkginclude_HEADERS = \
 	lib/stitchstage/sampling.h \
 	lib/stitchstage/scale.h \
 	lib/stitchstage/status.h \
+	lib/stitchstage/stitchem.h \
 	lib/stitchstage/stitchstage.h \
 	lib/stitchstage/warp.h
 
@@ -19,8 +21,12 @@ libstitchstage_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-re
 libstitchstage_la_LIBADD = $(CUDA_LIBS) -lm
 
 libstitchstage_la_SOURCES = \
+	kernels/cpu/crop.c \
+	kernels/cpu/crop.h \
+	kernels/cpu/paste.c \
 	kernels/cpu/pool.c \
 	kernels/cpu/pool.h \
+	kernels/cuda/crop.h \
 	kernels/cuda/runtime.h \
 	kernels/failure.c \
 	kernels/failure.h \
@@ -29,6 +35,8 @@ libstitchstage_la_SOURCES = \
 	kernels/math/filter.h \
 	kernels/math/lut.h \
 	kernels/math/mapping.h \
+	kernels/math/paste.h \
+	kernels/math/piece.h \
 	kernels/math/portable.h \
 	kernels/math/projection.h \
 	kernels/math/real.h \
@@ -41,6 +49,7 @@ libstitchstage_la_SOURCES = \
 	lib/camera_plan.h \
 	lib/color_plan.c \
 	lib/color_plan.h \
+	lib/crop.c \
 	lib/device.c \
 	lib/format.c \
 	lib/frame.c \
@@ -48,12 +57,16 @@ libstitchstage_la_SOURCES = \
 	lib/frame_check.h \
 	lib/lut_object.h \
 	lib/names.c \
+	lib/pieces.c \
+	lib/pieces.h \
 	lib/text_file.c \
 	lib/text_file.h
 
 if HAVE_CUDA
 libstitchstage_la_SOURCES += \
 	kernels/cuda/check.h \
+	kernels/cuda/crop.cu \
+	kernels/cuda/paste.cu \
 	kernels/cuda/probe.cu \
 	kernels/cuda/runtime.c
 endif

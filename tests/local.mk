@@ -8,7 +8,9 @@ AM_LDFLAGS = -no-install
 
 # Each is built from the .c file of its name.
 library_tests = \
-	tests/frame_test
+	tests/crop_test \
+	tests/frame_test \
+	tests/insert_test
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la
@@ -20,7 +22,11 @@ check-local:
 endif
 
 tests_libsupport_la_SOURCES = \
+	tests/support/capture.c \
+	tests/support/capture.h \
 	tests/support/picture.c \
 	tests/support/picture.h \
 	tests/support/runner.c \
-	tests/support/runner.h
+	tests/support/runner.h \
+	tests/support/window.c \
+	tests/support/window.h

@@ -8,7 +8,11 @@
 
 #ifdef __CUDACC__
 #define MATH_FN static __host__ __device__ __forceinline__
+#ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
 #else
 #define MATH_FN static inline __attribute__((always_inline, unused))
 #define UNROLL _Pragma("GCC unroll 16")

@@ -3,6 +3,7 @@
 #define STITCHSTAGE_STITCHSTAGE_H
 
 #include <stitchstage/camera.h>
+#include <stitchstage/crop.h>
 #include <stitchstage/device.h>
 #include <stitchstage/format.h>
 #include <stitchstage/frame.h>

@@ -23,7 +23,7 @@ picture picture_new(sst_format format, int width, int height, placement place)
     size_t end = 0;
     for (int p = 0; p < info->planes; p++) {
         const size_t row_size = sst_frame_row_size(&image.host, p);
-        size_t pitch = round_up(row_size + 1, 32);
+        size_t pitch = place == PLACED_PACKED ? row_size : round_up(row_size + 1, 32);
         start[p] = round_up(end + BAND, 512);
         if (place == PLACED_ANYWHERE) {
             pitch = row_size + info->sample_size * (size_t)random_int(0, 35);
@@ -204,4 +204,11 @@ void picture_fill_noise(const picture *image)
                 picture_set(image, component, x, y, random_real(0, largest));
     }
     picture_send(image);
+}
+
+picture picture_noise(sst_format format, int width, int height, placement place)
+{
+    const picture image = picture_new(format, width, height, place);
+    picture_fill_noise(&image);
+    return image;
 }

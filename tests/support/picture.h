@@ -8,6 +8,7 @@ enum { FORMAT_COUNT = SST_FORMAT_RGBP_F32 };
 typedef enum placement {
     PLACED_ALIGNED,  /* As textures need it. */
     PLACED_ANYWHERE, /* At a random address and pitch. */
+    PLACED_PACKED,   /* Row after row, without padding. */
 } placement;
 
 /* The test reads and writes a host copy, and hands `frame` to the library. */
@@ -29,6 +30,9 @@ void picture_fetch(const picture *image);
 
 /* Fills with random codes, or floats in 0..1, and sends them. */
 void picture_fill_noise(const picture *image);
+
+/* picture_new, then picture_fill_noise. */
+picture picture_noise(sst_format format, int width, int height, placement place);
 
 /* Fetches, and asserts that no byte has been written since picture_new. */
 void assert_untouched(const picture *image);

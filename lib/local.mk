@@ -8,13 +8,17 @@ pkginclude_HEADERS = \
 	lib/stitchstage/device.h \
 	lib/stitchstage/format.h \
 	lib/stitchstage/frame.h \
+	lib/stitchstage/map.h \
 	lib/stitchstage/names.h \
+	lib/stitchstage/path.h \
 	lib/stitchstage/pool.h \
+	lib/stitchstage/rig.h \
 	lib/stitchstage/sampling.h \
 	lib/stitchstage/scale.h \
 	lib/stitchstage/status.h \
 	lib/stitchstage/stitchem.h \
 	lib/stitchstage/stitchstage.h \
+	lib/stitchstage/views.h \
 	lib/stitchstage/warp.h
 
 libstitchstage_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^sst_'
@@ -33,6 +37,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/color.h \
 	kernels/math/faces.h \
 	kernels/math/filter.h \
+	kernels/math/lens.h \
 	kernels/math/lut.h \
 	kernels/math/mapping.h \
 	kernels/math/paste.h \
@@ -59,6 +64,7 @@ libstitchstage_la_SOURCES = \
 	lib/names.c \
 	lib/pieces.c \
 	lib/pieces.h \
+	lib/rig_plan.h \
 	lib/text_file.c \
 	lib/text_file.h
 

@@ -7,11 +7,15 @@
 #include <stitchstage/device.h>
 #include <stitchstage/format.h>
 #include <stitchstage/frame.h>
+#include <stitchstage/map.h>
 #include <stitchstage/names.h>
+#include <stitchstage/path.h>
 #include <stitchstage/pool.h>
+#include <stitchstage/rig.h>
 #include <stitchstage/sampling.h>
 #include <stitchstage/scale.h>
 #include <stitchstage/status.h>
+#include <stitchstage/views.h>
 #include <stitchstage/warp.h>
 
 #endif

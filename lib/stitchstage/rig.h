@@ -1,0 +1,155 @@
+/* Rigs: cameras that share a viewpoint, with their lenses, masks and photometry. The model is that of Hugin,
+ * and comments give its letters for each field. */
+#ifndef STITCHSTAGE_RIG_H
+#define STITCHSTAGE_RIG_H
+
+#include <stddef.h>
+#include <stitchstage/camera.h>
+#include <stitchstage/status.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SST_MAX_RIG_CAMERAS 32
+#define SST_MAX_RIG_MASKS 128     /* Of all cameras together. */
+#define SST_MAX_MASK_CORNERS 1024 /* Of one mask. */
+
+/* Any number of threads may use a rig while none changes it. A refused call changes nothing. */
+typedef struct sst_rig sst_rig;
+
+typedef struct sst_size {
+    int width, height;
+} sst_size;
+
+/* The crop of a lens that is marked "circular" is the largest circle about the middle of the crop's
+ * rectangle. */
+typedef enum sst_lens {
+    SST_LENS_FLAT,               /* f0 */
+    SST_LENS_CIRCULAR_FISHEYE,   /* f2: equidistant; circular. */
+    SST_LENS_FULL_FRAME_FISHEYE, /* f3: equidistant. */
+    SST_LENS_EQUISOLID,          /* f21 */
+    SST_LENS_ORTHOGRAPHIC,       /* f8: circular. */
+    SST_LENS_STEREOGRAPHIC,      /* f10 */
+    SST_LENS_THOBY,              /* f20: circular. */
+    SST_LENS_CYLINDRICAL,        /* f1 */
+    SST_LENS_EQUIRECT,           /* f4 */
+    SST_LENS_EQUIANGULAR,        /* A face of an equi-angular cube. Hugin has none. */
+} sst_lens;
+
+/* One camera. Only `fov` must be set. Lengths are pixels of a frame of `width` x `height`, pixel i covering i
+ * to i + 1. A camera that fills only part of its frame has a crop around that part and a shift to its middle.
+ */
+typedef struct sst_rig_camera {
+    int frame; /* Which of the input frames it reads, from 0. Cameras may share one. */
+
+    /* w, h. The camera then serves frames of any size with this shape. With 0 x 0, as in presets, it serves
+     * every shape: its lengths must be 0, and `fov` spans the frame's width, or for a circular lens the
+     * largest circle that fits. sst_rig_resize gives it a size. */
+    int width, height;
+
+    sst_lens lens;
+    double fov;  /* v: degrees across the whole frame's width, so two fisheyes in one frame pass 360. */
+    double vfov; /* Across its height; 0 for square pixels, which is all that Hugin has. */
+    double yaw, pitch, roll; /* y, p, r: as in sst_camera. */
+
+    /* a, b, c: a point q from the axis, in halves of the frame's shorter side, moves outwards by the factor
+     * a q^3 + b q^2 + c q + 1 - a - b - c. */
+    double distortion[3];
+    double shift_x, shift_y; /* d, e: from the frame's middle to the axis. */
+    double shear_x, shear_y; /* g, t: x then moves by shear_x y / height, and y by shear_y x / width. */
+    double crop_left, crop_right, crop_top, crop_bottom; /* S: may pass the frame's edges. All 0 for none. */
+
+    /* Linear light is multiplied by 2^exposure, and divided by the vignetting and, for red and blue, the
+     * balance. */
+    double exposure;                   /* Eev less the panorama's E. */
+    double red_balance, blue_balance;  /* Er, Eb. 0 means 1. */
+    double vignetting[3];              /* Vb, Vc, Vd of 1 + Vb r^2 + Vc r^4 + Vd r^6, r in half diagonals. */
+    double vignetting_x, vignetting_y; /* Vx, Vy: from the frame's middle to where r is 0. */
+    bool linear;                       /* Rt1: the samples are linear light, and not sRGB-coded. */
+    double emor[5];                    /* Ra..Re: kept for writing the rig, and not applied. */
+
+    bool disabled; /* The camera keeps its number and its frame, but shows nothing. */
+} sst_rig_camera;
+
+/* A polygon in the pixels of one camera. */
+typedef struct sst_rig_mask {
+    int camera;
+    bool include; /* Cuts the area out of all other cameras, and not out of this one. */
+    int corners;
+    const double *xy; /* x, y, x, y and so on. */
+} sst_rig_mask;
+
+/* Makes a rig of no cameras. */
+sst_status sst_rig_create(sst_rig **rig);
+
+/* Takes what users type: the path of a Hugin project, or one of these presets, with its defaults.
+ *
+ *   dual-fisheye:fov=190        One frame, with the back lens in its left half and the front lens in its
+ * right. dual-fisheye-split:fov=190  Two frames: the front lens, then the back lens. gopro-max Two frames:
+ * the video tracks of a .360 file, in either of its sizes.
+ *   row:fov=90,step=S,yaw=0,pitch=0,roll=0,lens=flat,count=N
+ *                               A frame for each camera, from left to right, `step` degrees apart and centred
+ * on `yaw`. S is 3/4 of `fov`, or 360 / N if that is less.
+ *
+ * `frames` is the number of input frames that the caller has, or 0 if it does not know yet. It is the default
+ * N, and a rig that reads another number is an error. Images of a project that name the same file share a
+ * frame, unless `frames` says that each has its own. */
+sst_status sst_rig_open(sst_rig **rig, const char *file_or_preset, int frames);
+
+/* Reads a Hugin project of at most 64 MB from a file, or from `size` bytes of text. Whatever in it would
+ * change the picture is honoured, or refused with its name and line, except as sst_rig_notice says. */
+sst_status sst_rig_read(sst_rig **rig, const char *file);
+sst_status sst_rig_parse(sst_rig **rig, const char *text, size_t size);
+
+/* Gives the rig as the text of a Hugin project, which the caller releases with free(). Every camera needs a
+ * size. Picture names are written as they stand, and Hugin looks for them from the project's folder. Crops
+ * are rounded to whole pixels. Control points of a project that was read are not kept. */
+sst_status sst_rig_format(const sst_rig *rig, char **text);
+
+/* Writes that text to `file`, replacing what is there. */
+sst_status sst_rig_write(const sst_rig *rig, const char *file);
+
+sst_status sst_rig_copy(sst_rig **copy, const sst_rig *rig);
+
+/* NULL is ignored. */
+void sst_rig_destroy(sst_rig *rig);
+
+/* Each is 0 for NULL. The frames are those up to the highest that a camera reads. */
+int sst_rig_camera_count(const sst_rig *rig);
+int sst_rig_frame_count(const sst_rig *rig);
+int sst_rig_mask_count(const sst_rig *rig);
+
+sst_status sst_rig_add_camera(sst_rig *rig, const sst_rig_camera *camera);
+sst_status sst_rig_get_camera(const sst_rig *rig, int index, sst_rig_camera *camera);
+sst_status sst_rig_set_camera(sst_rig *rig, int index, const sst_rig_camera *camera);
+
+/* Copies the corners. The mask's camera needs a size. */
+sst_status sst_rig_add_mask(sst_rig *rig, const sst_rig_mask *mask);
+
+/* `mask->xy` lasts until the rig changes. */
+sst_status sst_rig_get_mask(const sst_rig *rig, int index, sst_rig_mask *mask);
+
+/* Restates every camera and mask for frames of these sizes, one for each of the rig's frames. Stitching does
+ * not need this; calibrating or writing a preset does. */
+sst_status sst_rig_resize(sst_rig *rig, const sst_size *sizes, int count);
+
+/* The file name of a frame's picture as the project gives it, relative to the project's folder; NULL if there
+ * is none. It lasts until it is set again. */
+const char *sst_rig_picture(const sst_rig *rig, int frame);
+sst_status sst_rig_set_picture(sst_rig *rig, int frame, const char *name);
+
+/* The output to make unless the user asks for another: a project's panorama with its crop, or else a full
+ * equirect with the pixels per degree of the finest camera. `sizes` are as for sst_rig_resize, or NULL for
+ * the rig's own. */
+sst_status sst_rig_output(const sst_rig *rig, const sst_size *sizes, int count, sst_camera *camera,
+                          sst_size *size);
+
+/* A sentence to show the user once, or NULL: that a project's EMoR response curves are replaced by sRGB. */
+const char *sst_rig_notice(const sst_rig *rig);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/lib -D_DEFAULT_SOURCE
-AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fno-math-errno -pthread $(CUDA_CFLAGS)
+AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fno-math-errno -ffp-contract=fast -pthread $(CUDA_CFLAGS)
 
 EXTRA_DIST = LICENSE quickstart build-aux/nvcc-libtool build-aux/packages.sh
 CLEANFILES =

@@ -31,6 +31,15 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/pool.c \
 	kernels/cpu/pool.h \
 	kernels/cuda/crop.h \
+	kernels/cpu/lanes.h \
+	kernels/cpu/scale.c \
+	kernels/cpu/scale.h \
+	kernels/cpu/scale_avx2.c \
+	kernels/cpu/scale_avx512.c \
+	kernels/cpu/scale_band.h \
+	kernels/cpu/scale_lanes.h \
+	kernels/cpu/scale_portable.c \
+	kernels/cpu/scale_vertical.h \
 	kernels/cuda/runtime.h \
 	kernels/failure.c \
 	kernels/failure.h \
@@ -46,6 +55,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/projection.h \
 	kernels/math/real.h \
 	kernels/math/sample.h \
+	kernels/math/scale.h \
 	kernels/math/srgb.h \
 	lib/angles.h \
 	lib/camera_check.c \
@@ -65,6 +75,7 @@ libstitchstage_la_SOURCES = \
 	lib/pieces.c \
 	lib/pieces.h \
 	lib/rig_plan.h \
+	lib/scale.c \
 	lib/text_file.c \
 	lib/text_file.h
 

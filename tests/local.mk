@@ -10,7 +10,8 @@ AM_LDFLAGS = -no-install
 library_tests = \
 	tests/crop_test \
 	tests/frame_test \
-	tests/insert_test
+	tests/insert_test \
+	tests/scale_test
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la
@@ -28,5 +29,7 @@ tests_libsupport_la_SOURCES = \
 	tests/support/picture.h \
 	tests/support/runner.c \
 	tests/support/runner.h \
+	tests/support/scale_reference.c \
+	tests/support/scale_reference.h \
 	tests/support/window.c \
 	tests/support/window.h

@@ -1,0 +1,78 @@
+/* Vectors of LANES 32-bit values. The including file defines LANES, and LANES_TARGET as the attribute that
+ * selects an instruction set with registers of that size. */
+#pragma once
+
+#include "kernels/math/portable.h"
+
+#define LANES_FN MATH_FN LANES_TARGET
+
+typedef float float_lanes __attribute__((vector_size(4 * LANES), may_alias));
+typedef int32_t int_lanes __attribute__((vector_size(4 * LANES), may_alias));
+typedef uint32_t word_lanes __attribute__((vector_size(4 * LANES), may_alias));
+
+#define FOUR_LANES(index, i) index(i), index((i) + 1), index((i) + 2), index((i) + 3)
+#if LANES == 4
+#define EACH_LANE(index) FOUR_LANES(index, 0)
+#elif LANES == 8
+#define EACH_LANE(index) FOUR_LANES(index, 0), FOUR_LANES(index, 4)
+#else
+#define EACH_LANE(index)                                                                                     \
+    FOUR_LANES(index, 0), FOUR_LANES(index, 4), FOUR_LANES(index, 8), FOUR_LANES(index, 12)
+#endif
+
+#ifdef __clang__
+#define SHUFFLE(a, b, index) __builtin_shufflevector(a, b, EACH_LANE(index))
+#else
+#define SHUFFLE(a, b, index) __builtin_shuffle(a, b, (int_lanes){EACH_LANE(index)})
+#endif
+
+/* Each of these shuffles is one instruction on x86 and Arm. A quad is four lanes, 128 bits. */
+#define ZIP_LOW(i) ((i) / 4 * 4 + (i) % 4 / 2 + (i) % 2 * LANES)
+#define ZIP_HIGH(i) (ZIP_LOW(i) + 2)
+#define EVEN_QUADS(i) ((i) / 4 * 8 + (i) % 4)
+#define ODD_QUADS(i) (EVEN_QUADS(i) + 4)
+
+LANES_FN void transpose_within_quads(float_lanes row[4])
+{
+    const float_lanes even_low = SHUFFLE(row[0], row[2], ZIP_LOW);
+    const float_lanes even_high = SHUFFLE(row[0], row[2], ZIP_HIGH);
+    const float_lanes odd_low = SHUFFLE(row[1], row[3], ZIP_LOW);
+    const float_lanes odd_high = SHUFFLE(row[1], row[3], ZIP_HIGH);
+    row[0] = SHUFFLE(even_low, odd_low, ZIP_LOW);
+    row[1] = SHUFFLE(even_low, odd_low, ZIP_HIGH);
+    row[2] = SHUFFLE(even_high, odd_high, ZIP_LOW);
+    row[3] = SHUFFLE(even_high, odd_high, ZIP_HIGH);
+}
+
+/* Transposes a square of lanes, whose rows lie `from_step` vectors apart, to rows `to_step` apart. */
+LANES_FN void transpose(float_lanes *to, ptrdiff_t to_step, const float_lanes *from, ptrdiff_t from_step)
+{
+    float_lanes row[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        row[i] = from[i * from_step];
+    UNROLL
+    for (int i = 0; i < LANES; i += 4)
+        transpose_within_quads(&row[i]);
+    UNROLL
+    for (int round = 0; round < LANES / 8; round++) {
+        float_lanes next[LANES];
+        UNROLL
+        for (int i = 0; i < LANES / 2; i++) {
+            next[i] = SHUFFLE(row[EVEN_QUADS(i)], row[ODD_QUADS(i)], EVEN_QUADS);
+            next[i + LANES / 2] = SHUFFLE(row[EVEN_QUADS(i)], row[ODD_QUADS(i)], ODD_QUADS);
+        }
+        UNROLL
+        for (int i = 0; i < LANES; i++)
+            row[i] = next[i];
+    }
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        to[i * to_step] = row[i];
+}
+
+/* The lowest bit of sample `index` of a word of `per_word` samples. */
+MATH_FN int bit_in_word(int index, int per_word)
+{
+    return (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? per_word - 1 - index : index) * 32 / per_word;
+}

@@ -1,0 +1,13 @@
+/* The scaler's vector code for AVX2. */
+#include "kernels/cpu/scale_band.h"
+
+#ifdef __x86_64__
+#define LANES 8
+#define LANES_TARGET __attribute__((target("avx2,fma")))
+#include "kernels/cpu/scale_lanes.h"
+
+const band_scaler *avx2_band_scaler(void)
+{
+    return &this_band_scaler;
+}
+#endif

@@ -1,0 +1,37 @@
+/* Between the CPU scaler and its vector code, which is compiled once per instruction set. */
+#pragma once
+
+#include "kernels/math/scale.h"
+
+/* An axis worked out for every output sample. */
+typedef struct tap_table {
+    scale_axis axis;
+    int count;
+    int *first;
+    float *weight; /* axis.taps for each output sample, summing to 1. */
+} tap_table;
+
+typedef struct plane_taps {
+    tap_table x, y;
+} plane_taps;
+
+/* As many rows of a grid as a vector has lanes. */
+typedef struct scale_band {
+    const scale_job *job;
+    const scale_grid *grid;
+    const plane_taps *taps; /* One for each input. */
+    int top;
+    void *scratch;
+} scale_band;
+
+typedef struct band_scaler {
+    int rows;
+    size_t scratch_size; /* A multiple of SCRATCH_ALIGNMENT. */
+    void (*run)(const scale_band *band);
+} band_scaler;
+
+enum { SCRATCH_ALIGNMENT = 64 };
+
+const band_scaler *portable_band_scaler(void);
+const band_scaler *avx2_band_scaler(void);
+const band_scaler *avx512_band_scaler(void);

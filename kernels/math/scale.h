@@ -1,0 +1,86 @@
+/* What a scaled pixel is: a separable filter over each source plane, then the colour stage. */
+#pragma once
+
+#include "kernels/math/color.h"
+#include "kernels/math/filter.h"
+#include "kernels/math/sample.h"
+#include <stitchstage/frame.h>
+
+/* Positions are fixed point, as a float cannot place a sample of a wide frame well enough for 16 bits. */
+enum { POSITION_BITS = 40, MOST_GRIDS = 2 };
+#define ONE_SAMPLE ((int64_t)1 << POSITION_BITS)
+
+/* More than the rounding of any position, so that every tie breaks the same way. */
+#define TIE_BREAK (ONE_SAMPLE >> 24)
+
+/* Maps the columns or the rows of a grid to those of a source plane, whose sample i lies at position i. */
+typedef struct scale_axis {
+    int64_t start, step;
+    int64_t lead;         /* From a position to its first tap, before rounding down. */
+    float lead_distance;  /* The same in samples. */
+    float distance_scale; /* 1 over the stretch of the filter. */
+    sst_filter filter;
+    int taps;
+    int size;       /* Samples in the plane. */
+    int odd_period; /* Twice the period of a subsampled plane that wraps at an odd width, or 0. */
+    bool wrap;
+} scale_axis;
+
+/* The taps of one output sample. `first` may lie outside the plane, and never falls along an axis. */
+typedef struct tap_span {
+    int first;
+    float distance; /* Of the first tap. */
+} tap_span;
+
+MATH_FN tap_span taps_of(const scale_axis *axis, int index)
+{
+    int64_t position = axis->start + index * axis->step;
+    if (axis->odd_period) {
+        /* The plane holds half a sample more than its period, which every turn skips. */
+        const int halves = (int)((position + ONE_SAMPLE / 4 + TIE_BREAK) >> (POSITION_BITS - 1));
+        const int turns = (halves - wrap_index(halves, axis->odd_period)) / axis->odd_period;
+        position += turns * (ONE_SAMPLE / 2);
+    }
+    position += axis->lead;
+    const int fraction = (int)(position >> (POSITION_BITS - 24) & 0xFFFFFF);
+    const tap_span span = {(int)(position >> POSITION_BITS),
+                           axis->lead_distance - (float)fraction * 0x1p-24F};
+    return span;
+}
+
+/* Not normalised. `filter` is the axis's, passed apart so that it can be a constant. */
+MATH_FN float tap_weight(const scale_axis *axis, sst_filter filter, tap_span span, float tap)
+{
+    return filter_weight(filter, (span.distance + tap) * axis->distance_scale);
+}
+
+/* A plane of either frame. Only a source's has axes. */
+typedef struct scale_plane {
+    sst_plane memory;
+    sst_plane_info layout;
+    scale_axis x, y;
+} scale_plane;
+
+/* One bit for each component that the planes hold. */
+MATH_FN unsigned components_in(const scale_plane *planes, int count)
+{
+    unsigned components = 0;
+    for (int p = 0; p < count; p++)
+        for (int c = 0; c < planes[p].layout.channels; c++)
+            components |= 1U << planes[p].layout.component[c];
+    return components;
+}
+
+/* The destination planes of one size, and the source planes that they need. */
+typedef struct scale_grid {
+    int width, height;
+    int inputs, outputs;
+    scale_plane input[SST_MAX_PLANES], output[SST_MAX_PLANES];
+} scale_grid;
+
+typedef struct scale_job {
+    sst_format_info src_format, dst_format;
+    color_stage color;
+    int grids;
+    scale_grid grid[MOST_GRIDS];
+} scale_job;

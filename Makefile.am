@@ -1,6 +1,8 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/lib -D_DEFAULT_SOURCE
-AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) -fno-math-errno -ffp-contract=fast -pthread $(CUDA_CFLAGS)
+# At -O2, gcc needs these to vectorise loops of unknown length or with a clamp, and to fuse multiply and add.
+VECTOR_CFLAGS = -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=fast
+AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(VECTOR_CFLAGS) -pthread $(CUDA_CFLAGS)
 
 EXTRA_DIST = LICENSE quickstart build-aux/nvcc-libtool build-aux/packages.sh
 CLEANFILES =

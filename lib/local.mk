@@ -8,6 +8,7 @@ pkginclude_HEADERS = \
 	lib/stitchstage/device.h \
 	lib/stitchstage/format.h \
 	lib/stitchstage/frame.h \
+	lib/stitchstage/lut.h \
 	lib/stitchstage/map.h \
 	lib/stitchstage/names.h \
 	lib/stitchstage/path.h \
@@ -27,11 +28,12 @@ libstitchstage_la_LIBADD = $(CUDA_LIBS) -lm
 libstitchstage_la_SOURCES = \
 	kernels/cpu/crop.c \
 	kernels/cpu/crop.h \
+	kernels/cpu/grade.c \
+	kernels/cpu/grade.h \
+	kernels/cpu/lanes.h \
 	kernels/cpu/paste.c \
 	kernels/cpu/pool.c \
 	kernels/cpu/pool.h \
-	kernels/cuda/crop.h \
-	kernels/cpu/lanes.h \
 	kernels/cpu/scale.c \
 	kernels/cpu/scale.h \
 	kernels/cpu/scale_avx2.c \
@@ -40,15 +42,20 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/scale_lanes.h \
 	kernels/cpu/scale_portable.c \
 	kernels/cpu/scale_vertical.h \
+	kernels/cpu/vector.h \
+	kernels/cuda/crop.h \
+	kernels/cuda/grade.h \
 	kernels/cuda/runtime.h \
 	kernels/failure.c \
 	kernels/failure.h \
 	kernels/math/color.h \
 	kernels/math/faces.h \
 	kernels/math/filter.h \
+	kernels/math/grade.h \
 	kernels/math/lens.h \
 	kernels/math/lut.h \
 	kernels/math/mapping.h \
+	kernels/math/packed_cube.h \
 	kernels/math/paste.h \
 	kernels/math/piece.h \
 	kernels/math/portable.h \
@@ -65,11 +72,14 @@ libstitchstage_la_SOURCES = \
 	lib/color_plan.c \
 	lib/color_plan.h \
 	lib/crop.c \
+	lib/cube_file.c \
 	lib/device.c \
 	lib/format.c \
 	lib/frame.c \
 	lib/frame_check.c \
 	lib/frame_check.h \
+	lib/lut.c \
+	lib/lut_apply.c \
 	lib/lut_object.h \
 	lib/names.c \
 	lib/pieces.c \
@@ -83,6 +93,8 @@ if HAVE_CUDA
 libstitchstage_la_SOURCES += \
 	kernels/cuda/check.h \
 	kernels/cuda/crop.cu \
+	kernels/cuda/grade.cu \
+	kernels/cuda/grade_lookup.h \
 	kernels/cuda/paste.cu \
 	kernels/cuda/probe.cu \
 	kernels/cuda/runtime.c

@@ -2,10 +2,21 @@
 #pragma once
 
 #include "kernels/math/lut.h"
-#include <stitchstage/device.h>
+#include "kernels/math/packed_cube.h"
+#include <stitchstage/lut.h>
+
+/* No value or end of a domain is larger, and no domain narrower than its inverse, so nothing overflows. */
+#define LARGEST_LUT_VALUE 1e18
 
 struct sst_lut {
     sst_memory memory;
-    lut_view view; /* Points into `tables`. */
-    void *tables;
+    lut_view view;
+    packed_cube packed; /* Only in CUDA memory. */
+    void *tables;       /* One block for all that the two point to. */
 };
+
+/* Whether a table may have this domain. */
+bool is_lut_domain(float low, float high);
+
+/* Refuses NULL, and otherwise stores the NULL that a failure leaves. */
+sst_status clear_lut_place(sst_lut **lut);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stitchstage/camera.h>
 #include <stitchstage/format.h>
+#include <stitchstage/lut.h>
 #include <stitchstage/sampling.h>
 #include <string.h>
 #include <strings.h>
@@ -93,6 +94,12 @@ static const sst_name mounts[] = {
     {0},
 };
 
+static const sst_name interpolations[] = {
+    {SST_INTERPOLATION_TETRAHEDRAL, "tetrahedral", "Between four nodes of the LUT"},
+    {SST_INTERPOLATION_TRILINEAR, "trilinear", "Between eight nodes of the LUT"},
+    {0},
+};
+
 static const struct {
     const char *noun;
     const sst_name *names;
@@ -104,6 +111,7 @@ static const struct {
     [SST_ENUM_PROJECTION] = {"projection", projections},
     [SST_ENUM_STEREO] = {"stereo layout", stereo_layouts},
     [SST_ENUM_MOUNT] = {"mount", mounts},
+    [SST_ENUM_INTERPOLATION] = {"interpolation", interpolations},
 };
 
 const sst_name *sst_names(sst_enum which)

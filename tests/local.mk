@@ -11,6 +11,7 @@ library_tests = \
 	tests/crop_test \
 	tests/frame_test \
 	tests/insert_test \
+	tests/lut_test \
 	tests/scale_test
 
 if HAVE_CHECK
@@ -25,6 +26,8 @@ endif
 tests_libsupport_la_SOURCES = \
 	tests/support/capture.c \
 	tests/support/capture.h \
+	tests/support/lut_reference.c \
+	tests/support/lut_reference.h \
 	tests/support/picture.c \
 	tests/support/picture.h \
 	tests/support/runner.c \

@@ -1,16 +1,19 @@
 /* Looking a colour up in a 3D LUT. Nothing here branches on the colour, so loops over pixels vectorise. */
 #pragma once
 
-#include "kernels/math/portable.h"
+#include "kernels/math/sample.h"
 
-/* A node is red, green, blue and padding, so that the GPU reads it with one load. */
-enum { LUT_NODE_FLOATS = 4 };
+enum {
+    LUT_NODE_FLOATS = 4, /* Red, green, blue and padding, so that one load reads a node. */
+    LUT_MAX_CORNERS = 8,
+};
 
-/* Nodes at even steps along each of three axes. A value lies at `value * scale + offset` nodes. */
+/* Nodes at even steps along each of three axes. */
 typedef struct lut_grid {
     const float *nodes;
-    int size; /* Nodes per axis; at least 2. */
-    float scale[3], offset[3];
+    int size;                  /* Nodes per axis; at least 2. */
+    float scale[3], offset[3]; /* Take the domain to 0..1. */
+    float reach;               /* The float just under size - 1, so that a next node always exists. */
 } lut_grid;
 
 typedef struct lut_view {
@@ -19,30 +22,40 @@ typedef struct lut_view {
     bool tetrahedral;
 } lut_view;
 
-/* Where a colour lies in the cube: its cell's first node, and the way across the cell in 0..1. */
-typedef struct lut_cell {
-    int node;
-    float fraction[3];
-} lut_cell;
+/* The nodes that make up a colour; lut_corner_count says how many. The weights sum to 1. */
+typedef struct lut_corners {
+    int node[LUT_MAX_CORNERS];
+    float weight[LUT_MAX_CORNERS];
+} lut_corners;
 
-/* The four nodes that tetrahedral interpolation mixes. */
-typedef struct lut_tetrahedron {
-    int node[4];
-    float weight[4];
-} lut_tetrahedron;
-
-MATH_FN float mix_float(float from, float to, float fraction)
+/* Clamps to 0..1, which on the GPU is a free modifier of the instruction before. NaN gives 0. */
+MATH_FN float clamp_unit(float value)
 {
-    return from + (to - from) * fraction;
+#ifdef __CUDA_ARCH__
+    return __saturatef(value);
+#else
+    return clamp_float(value, 0.0F, 1.0F);
+#endif
 }
 
-/* The node before `value` on one axis. Values beyond the domain take its edge, and NaN its start. */
+MATH_FN int lut_corner_count(bool tetrahedral)
+{
+    return tetrahedral ? 4 : LUT_MAX_CORNERS;
+}
+
+/* The node before `value` on one axis, and the way to the next. Beyond the domain, its edge holds. */
 MATH_FN int lut_locate(const lut_grid *grid, int axis, float value, float *fraction)
 {
-    const float last = (float)(grid->size - 1);
-    const float position = clamp_float(value * grid->scale[axis] + grid->offset[axis], 0.0F, last);
-    const int node = min_int((int)position, grid->size - 2);
-    *fraction = position - (float)node;
+    const float unit = clamp_unit(value * grid->scale[axis] + grid->offset[axis]);
+#ifdef __CUDA_ARCH__
+    /* Conversions between float and int run at an eighth of the rate of this sum. */
+    const float rounded_down = __fmaf_rd(unit, grid->reach, 0x1p23F);
+    const int node = (int)(bits_from_float(rounded_down) - bits_from_float(0x1p23F));
+    *fraction = unit * grid->reach - (rounded_down - 0x1p23F);
+#else
+    const int node = (int)(unit * grid->reach);
+    *fraction = unit * grid->reach - (float)node;
+#endif
     return node;
 }
 
@@ -50,54 +63,62 @@ MATH_FN float lut_shape(const lut_grid *shaper, int channel, float value)
 {
     float fraction;
     const int index = lut_locate(shaper, channel, value, &fraction) * LUT_NODE_FLOATS + channel;
-    return mix_float(shaper->nodes[index], shaper->nodes[index + LUT_NODE_FLOATS], fraction);
-}
-
-MATH_FN lut_cell lut_find_cell(const lut_grid *cube, const float rgb[3])
-{
-    lut_cell cell;
-    const int red = lut_locate(cube, 0, rgb[0], &cell.fraction[0]);
-    const int green = lut_locate(cube, 1, rgb[1], &cell.fraction[1]);
-    const int blue = lut_locate(cube, 2, rgb[2], &cell.fraction[2]);
-    cell.node = red + (green + blue * cube->size) * cube->size;
-    return cell;
+    return shaper->nodes[index] * (1.0F - fraction) + shaper->nodes[index + LUT_NODE_FLOATS] * fraction;
 }
 
 /* Walks from the cell's first node to its last, along the axis of the largest fraction first. Where
  * fractions tie, the node between them has no weight, so either axis will do. */
-MATH_FN lut_tetrahedron lut_find_tetrahedron(lut_cell cell, int size)
+MATH_FN void lut_tetrahedron(lut_corners *corners, int first, const int step[3], const float fraction[3])
 {
-    const float red = cell.fraction[0];
-    const float green = cell.fraction[1];
-    const float blue = cell.fraction[2];
-    const float high = max_float(red, green);
-    const float low = min_float(red, green);
-    const float largest = max_float(high, blue);
-    const float middle = max_float(low, min_float(high, blue));
-    const float smallest = min_float(low, blue);
-    const int slice = size * size;
-    const int high_step = red > green ? 1 : size;
-    const int first_step = blue > high ? slice : high_step;
-    const int last_step = blue < low ? slice : size + 1 - high_step;
-    const int far = cell.node + 1 + size + slice;
-    const lut_tetrahedron found = {{cell.node, cell.node + first_step, far - last_step, far},
-                                   {1.0F - largest, largest - middle, middle - smallest, smallest}};
-    return found;
+    const float high = max_float(fraction[0], fraction[1]);
+    const float low = min_float(fraction[0], fraction[1]);
+    const float largest = max_float(high, fraction[2]);
+    const float middle = max_float(low, min_float(high, fraction[2]));
+    const float smallest = min_float(low, fraction[2]);
+    const int high_step = fraction[0] > fraction[1] ? step[0] : step[1];
+    const int low_step = fraction[0] > fraction[1] ? step[1] : step[0];
+    const int last = first + step[0] + step[1] + step[2];
+    corners->node[0] = first;
+    corners->node[1] = first + (fraction[2] > high ? step[2] : high_step);
+    corners->node[2] = last - (fraction[2] < low ? step[2] : low_step);
+    corners->node[3] = last;
+    corners->weight[0] = 1.0F - largest;
+    corners->weight[1] = largest - middle;
+    corners->weight[2] = middle - smallest;
+    corners->weight[3] = smallest;
 }
 
-/* Corner 0 is the cell's first node; bits 0, 1 and 2 step along red, green and blue. */
-MATH_FN int lut_corner_node(lut_cell cell, int size, int corner)
+/* Each axis in turn, blue first, splits every corner so far in two. */
+MATH_FN void lut_box(lut_corners *corners, int first, const int step[3], const float fraction[3])
 {
-    return cell.node + (corner & 1) + ((corner >> 1 & 1) + (corner >> 2) * size) * size;
-}
-
-MATH_FN float lut_corner_weight(lut_cell cell, int corner)
-{
-    float weight = 1.0F;
+    corners->node[0] = first;
+    corners->weight[0] = 1.0F;
     UNROLL
-    for (int axis = 2; axis >= 0; axis--)
-        weight *= corner >> axis & 1 ? cell.fraction[axis] : 1.0F - cell.fraction[axis];
-    return weight;
+    for (int axis = 2; axis >= 0; axis--) {
+        UNROLL
+        for (int near = 0; near < LUT_MAX_CORNERS; near += 2 << axis) {
+            const int far = near + (1 << axis);
+            corners->node[far] = corners->node[near] + step[axis];
+            corners->weight[far] = corners->weight[near] * fraction[axis];
+            corners->weight[near] -= corners->weight[far];
+        }
+    }
+}
+
+/* Nodes are numbered in steps of `node_size`, so that a caller can have bytes or floats at no cost. */
+MATH_FN void lut_find_corners(lut_corners *corners, const lut_grid *cube, bool tetrahedral, int node_size,
+                              const float rgb[3])
+{
+    const int step[3] = {node_size, node_size * cube->size, node_size * cube->size * cube->size};
+    float fraction[3];
+    int first = 0;
+    UNROLL
+    for (int axis = 0; axis < 3; axis++)
+        first += lut_locate(cube, axis, rgb[axis], &fraction[axis]) * step[axis];
+    if (tetrahedral)
+        lut_tetrahedron(corners, first, step, fraction);
+    else
+        lut_box(corners, first, step, fraction);
 }
 
 MATH_FN void lut_add_node(float sum[3], const float *nodes, int node, float weight)
@@ -114,25 +135,18 @@ MATH_FN void lut_add_node(float sum[3], const float *nodes, int node, float weig
         sum[c] += color[c] * weight;
 }
 
-/* Replaces `rgb` with the cube's colour for it, clamped to 0..1. A constant `tetrahedral` drops a branch. */
+/* Replaces `rgb` with the cube's colour for it, clamped to 0..1. `tetrahedral` should be a constant. */
 MATH_FN void lut_interpolate(const lut_grid *cube, bool tetrahedral, float rgb[3])
 {
-    const lut_cell cell = lut_find_cell(cube, rgb);
+    lut_corners corners;
+    lut_find_corners(&corners, cube, tetrahedral, 1, rgb);
     float sum[3] = {0.0F, 0.0F, 0.0F};
-    if (tetrahedral) {
-        const lut_tetrahedron corners = lut_find_tetrahedron(cell, cube->size);
-        UNROLL
-        for (int corner = 0; corner < 4; corner++)
-            lut_add_node(sum, cube->nodes, corners.node[corner], corners.weight[corner]);
-    } else {
-        UNROLL
-        for (int corner = 0; corner < 8; corner++)
-            lut_add_node(sum, cube->nodes, lut_corner_node(cell, cube->size, corner),
-                         lut_corner_weight(cell, corner));
-    }
+    UNROLL
+    for (int k = 0; k < lut_corner_count(tetrahedral); k++)
+        lut_add_node(sum, cube->nodes, corners.node[k], corners.weight[k]);
     UNROLL
     for (int c = 0; c < 3; c++)
-        rgb[c] = clamp_float(sum[c], 0.0F, 1.0F);
+        rgb[c] = clamp_unit(sum[c]);
 }
 
 /* The whole lookup, on RGB in which 0 is black and 1 white. */
@@ -143,5 +157,8 @@ MATH_FN void apply_lut(const lut_view *lut, float rgb[3])
         for (int c = 0; c < 3; c++)
             rgb[c] = lut_shape(&lut->shaper, c, rgb[c]);
     }
-    lut_interpolate(&lut->cube, lut->tetrahedral, rgb);
+    if (lut->tetrahedral)
+        lut_interpolate(&lut->cube, true, rgb);
+    else
+        lut_interpolate(&lut->cube, false, rgb);
 }

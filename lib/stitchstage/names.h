@@ -16,6 +16,7 @@ typedef enum sst_enum {
     SST_ENUM_PROJECTION,
     SST_ENUM_STEREO,
     SST_ENUM_MOUNT,
+    SST_ENUM_INTERPOLATION,
 } sst_enum;
 
 typedef struct sst_name {

@@ -7,6 +7,7 @@
 #include <stitchstage/device.h>
 #include <stitchstage/format.h>
 #include <stitchstage/frame.h>
+#include <stitchstage/lut.h>
 #include <stitchstage/map.h>
 #include <stitchstage/names.h>
 #include <stitchstage/path.h>

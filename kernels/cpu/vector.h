@@ -1,0 +1,55 @@
+/* Lets one plain C loop run on the widest vectors that the processor has. */
+#pragma once
+
+#include "kernels/cpu/pool.h"
+#include "kernels/math/portable.h"
+
+/* Promises that no round of the next loop touches what another writes, which pointers cannot show. */
+#ifdef __clang__
+#define INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
+#ifdef __x86_64__
+#define AVX2_FN static __attribute__((target("avx2,fma")))
+#define AVX512_FN static __attribute__((target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")))
+
+MATH_FN bool has_avx2(void)
+{
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+MATH_FN bool has_avx512(void)
+{
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512vl");
+}
+
+/* Defines the pool_task `name`, which calls `body(context, index, worker)`. The body is compiled once for
+ * each instruction set, so it and all that it calls must be MATH_FN. */
+#define VECTOR_TASK(name, body)                                                                              \
+    AVX2_FN void name##_avx2(void *context, int index, int worker)                                           \
+    {                                                                                                        \
+        body(context, index, worker);                                                                        \
+    }                                                                                                        \
+    AVX512_FN void name##_avx512(void *context, int index, int worker)                                       \
+    {                                                                                                        \
+        body(context, index, worker);                                                                        \
+    }                                                                                                        \
+    static void name(void *context, int index, int worker)                                                   \
+    {                                                                                                        \
+        if (has_avx512())                                                                                    \
+            name##_avx512(context, index, worker);                                                           \
+        else if (has_avx2())                                                                                 \
+            name##_avx2(context, index, worker);                                                             \
+        else                                                                                                 \
+            body(context, index, worker);                                                                    \
+    }
+#else
+#define VECTOR_TASK(name, body)                                                                              \
+    static void name(void *context, int index, int worker)                                                   \
+    {                                                                                                        \
+        body(context, index, worker);                                                                        \
+    }
+#endif

@@ -30,4 +30,5 @@ CLEANFILES += $(cuda_dependencies)
 -include $(cuda_dependencies)
 
 include lib/local.mk
+include bench/local.mk
 include tests/local.mk

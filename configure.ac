@@ -17,6 +17,7 @@ AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
 SST_CUDA
+SST_NPP
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
                   [have_check="no: Check 0.15 or later not found (package check)"])
@@ -30,4 +31,5 @@ stitchstage $VERSION
   CPU back end    yes
   CUDA back end   $cuda_summary
   Tests           $have_check
+  Benchmark NPP   $npp_summary
 "])

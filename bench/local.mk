@@ -1,0 +1,33 @@
+# `make bench` runs every case, and `make bench CASES="'cuda: crop nv12' 8k"` those that hold one of the words.
+EXTRA_PROGRAMS = bench/bench
+EXTRA_LTLIBRARIES = bench/libkernels.la
+CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
+
+.PHONY: bench
+bench: bench/bench$(EXEEXT)
+	bench/bench $(CASES)
+
+bench_bench_LDADD = libstitchstage.la -lm
+
+bench_bench_SOURCES = \
+	bench/bench.h \
+	bench/crop.c \
+	bench/crop_peer.h \
+	bench/frames.c \
+	bench/harness.h \
+	bench/main.c \
+	bench/npp.h \
+	bench/timing.c
+
+bench_libkernels_la_SOURCES = \
+	bench/crop_peer.cu \
+	bench/flat_copy.cu
+
+if HAVE_CUDA
+bench_bench_LDADD += bench/libkernels.la $(NPP_LIBS) $(CUDA_LIBS)
+endif
+
+if HAVE_NPP
+AM_CFLAGS += $(NPP_CFLAGS)
+bench_bench_SOURCES += bench/npp.c
+endif

@@ -6,7 +6,7 @@
 
 static _Thread_local char last_error[1024];
 
-void record_failure(const char *format, ...)
+void sst_set_error(const char *format, ...)
 {
     char sentence[sizeof last_error];
     va_list arguments;
@@ -32,6 +32,8 @@ const char *sst_status_message(sst_status status)
         [SST_ERR_CUDA] = "CUDA error",
         [SST_ERR_FILE] = "cannot read file",
         [SST_ERR_SYNTAX] = "malformed file",
+        [SST_ERR_WRITE] = "cannot write file",
+        [SST_ERR_EXISTS] = "file exists",
     };
     return (unsigned)status < (unsigned)COUNT_OF(messages) ? messages[status] : "unknown status";
 }

@@ -6,6 +6,7 @@ AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(VECTOR_CFLAGS) -pthread $(CUDA_CFLAGS)
 
 EXTRA_DIST = LICENSE quickstart build-aux/nvcc-libtool build-aux/packages.sh
 CLEANFILES =
+noinst_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =

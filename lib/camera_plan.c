@@ -33,8 +33,8 @@ static void plan_mapping(camera_model *model, const sst_camera *camera, const pr
 {
     mapping_params *params = &model->params;
     model->mapping = (uint8_t)info->mapping;
-    params->shape = (real)(camera->pannini_distance > 0 ? camera->pannini_distance : info->shape);
-    params->max_angle = info->mapping == MAPPING_SINE ? REAL_PI / 2 / params->shape : REAL_PI;
+    *params = ideal_mapping(info->mapping,
+                            (real)(camera->pannini_distance > 0 ? camera->pannini_distance : info->shape));
     if (!camera_has_lens(camera))
         return;
     model->mapping = MAPPING_POLYNOMIAL;

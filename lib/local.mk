@@ -72,6 +72,8 @@ libstitchstage_la_SOURCES = \
 	lib/color_plan.c \
 	lib/color_plan.h \
 	lib/crop.c \
+	lib/csv.c \
+	lib/csv.h \
 	lib/cube_file.c \
 	lib/device.c \
 	lib/format.c \
@@ -82,12 +84,46 @@ libstitchstage_la_SOURCES = \
 	lib/lut_apply.c \
 	lib/lut_object.h \
 	lib/names.c \
+	lib/path.c \
+	lib/path_columns.c \
+	lib/path_columns.h \
+	lib/path_object.h \
+	lib/path_read.c \
 	lib/pieces.c \
 	lib/pieces.h \
+	lib/pto_fields.c \
+	lib/pto_fields.h \
+	lib/pto_project.c \
+	lib/pto_project.h \
+	lib/pto_read.c \
+	lib/pto_write.c \
+	lib/rig.c \
+	lib/rig_camera.c \
+	lib/rig_masks.c \
+	lib/rig_masks.h \
+	lib/rig_object.h \
+	lib/rig_plan.c \
 	lib/rig_plan.h \
+	lib/rig_preset.c \
 	lib/scale.c \
 	lib/text_file.c \
 	lib/text_file.h
+
+# The geometry in double. Its plans are built a second time here, under other names.
+noinst_LTLIBRARIES += lib/libgeometry.la
+libstitchstage_la_LIBADD += lib/libgeometry.la
+lib_libgeometry_la_CPPFLAGS = $(AM_CPPFLAGS) -DGEOMETRY_REAL=double
+lib_libgeometry_la_SOURCES = \
+	lib/camera_plan.c \
+	lib/map_box.c \
+	lib/map_end.c \
+	lib/map_end.h \
+	lib/map_points.c \
+	lib/rig_masks.c \
+	lib/rig_output.c \
+	lib/rig_plan.c \
+	lib/views.c \
+	lib/views_cover.c
 
 if HAVE_CUDA
 libstitchstage_la_SOURCES += \

@@ -5,6 +5,7 @@
 #include <stitchstage/camera.h>
 #include <stitchstage/format.h>
 #include <stitchstage/lut.h>
+#include <stitchstage/rig.h>
 #include <stitchstage/sampling.h>
 #include <string.h>
 #include <strings.h>
@@ -100,6 +101,22 @@ static const sst_name interpolations[] = {
     {0},
 };
 
+static const sst_name lenses[] = {
+    {SST_LENS_FLAT, "flat", "Rectilinear"},
+    {SST_LENS_CIRCULAR_FISHEYE, "circular-fisheye", "Equidistant fisheye in a circle"},
+    {SST_LENS_FULL_FRAME_FISHEYE, "fisheye", "Equidistant fisheye that fills the frame"},
+    {SST_LENS_EQUISOLID, "equisolid", "Equisolid fisheye"},
+    {SST_LENS_ORTHOGRAPHIC, "orthographic", "Orthographic fisheye"},
+    {SST_LENS_STEREOGRAPHIC, "stereographic", "Stereographic fisheye"},
+    {SST_LENS_THOBY, "thoby", "Thoby's fisheye"},
+    {SST_LENS_CYLINDRICAL, "cylindrical", "Cylindrical"},
+    {SST_LENS_EQUIRECT, "equirect", "Equirectangular"},
+    {SST_LENS_EQUIANGULAR, "equiangular", "A face of an equi-angular cube"},
+    {SST_LENS_FLAT, "rectilinear", NULL},
+    {SST_LENS_FULL_FRAME_FISHEYE, "full-frame-fisheye", NULL},
+    {0},
+};
+
 static const struct {
     const char *noun;
     const sst_name *names;
@@ -111,6 +128,7 @@ static const struct {
     [SST_ENUM_PROJECTION] = {"projection", projections},
     [SST_ENUM_STEREO] = {"stereo layout", stereo_layouts},
     [SST_ENUM_MOUNT] = {"mount", mounts},
+    [SST_ENUM_LENS] = {"lens", lenses},
     [SST_ENUM_INTERPOLATION] = {"interpolation", interpolations},
 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/math/lens.h"
+#include "lib/rig_object.h"
 #include <stitchstage/frame.h>
-#include <stitchstage/rig.h>
 
 /* The areas to leave out of one camera, as mask_distance takes them. */
 typedef struct mask_plan {
@@ -24,9 +24,6 @@ typedef struct rig_camera_plan {
     vignette_model vignette;
     bool linear; /* The samples are linear light, and not sRGB-coded. */
 } rig_camera_plan;
-
-/* Checks that the rig has a camera that is not disabled, and reads `count` frames. */
-sst_status check_rig_frames(const sst_rig *rig, int count);
 
 /* Plans camera `index` for a frame of that size, or with 0 x 0 for the camera's own. It takes a microsecond
  * or two and allocates nothing, unless the rig has masks. After a failure there is nothing to free. */

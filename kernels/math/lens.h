@@ -47,6 +47,37 @@ MATH_FN bool lens_ray_to_pixel(const lens_model *lens, vec3 ray, real *x, real *
     return valid & (q <= lens->fold);
 }
 
+/* The q that the polynomial takes to `distorted`, or the fold if there is none. */
+MATH_FN real undistorted(const lens_model *lens, real distorted)
+{
+    if (lens->a == 0 && lens->b == 0 && lens->c == 0)
+        return distorted;
+    real low = 0;
+    real high = real_min(2 * distorted, lens->fold);
+    if (high * distortion_factor(lens, high) < distorted)
+        high = lens->fold;
+    for (int step = 0; step < 7 * (int)sizeof(real); step++) {
+        const real q = (low + high) / 2;
+        const bool short_of = q * distortion_factor(lens, q) < distorted;
+        low = short_of ? q : low;
+        high = short_of ? high : q;
+    }
+    return high;
+}
+
+/* As pixel_to_ray. It searches, so it is for plans and points rather than for pixels. */
+MATH_FN bool lens_pixel_to_ray(const lens_model *lens, real x, real y, vec3 *ray)
+{
+    const camera_model *m = &lens->camera;
+    const real determinant = 1 - lens->shear_x * lens->shear_y;
+    const real dx = (x - m->center_x - lens->shear_x * (y - m->center_y)) / determinant;
+    const real dy = (y - m->center_y - lens->shear_y * (x - m->center_x)) / determinant;
+    const real q = undistorted(lens, real_hypot(dx, dy) * lens->inverse_unit);
+    const real factor = distortion_factor(lens, q);
+    return plane_to_ray(m->mapping, &m->params, dx / factor / m->focal_x, dy / factor / m->focal_y, ray) &&
+           q < lens->fold;
+}
+
 /* As face_margin. Masks do not count. */
 MATH_FN real lens_margin(const lens_model *lens, real x, real y)
 {

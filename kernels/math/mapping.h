@@ -33,6 +33,13 @@ MATH_FN bool mapping_is_fisheye(int kind)
     return kind >= MAPPING_STEREOGRAPHIC;
 }
 
+/* For a mapping that has no polynomial. */
+MATH_FN mapping_params ideal_mapping(int kind, real shape)
+{
+    const mapping_params p = {shape, kind == MAPPING_SINE ? REAL_PI / 2 / shape : REAL_PI, 0, 0, 0, 0};
+    return p;
+}
+
 MATH_FN real polynomial_radius(const mapping_params *p, real angle)
 {
     const real s = angle * angle;

@@ -59,6 +59,16 @@ MATH_FN real picture_margin(const camera_model *m, real x, real y)
     return real_min(sides, real_min(top, bottom));
 }
 
+/* How far a face of a cube or barrel reaches from its middle, without padding. True if it is round. */
+MATH_FN bool face_reach(const camera_model *m, int face, real *reach_x, real *reach_y)
+{
+    const face_plane plane = plane_of_face(m, face);
+    const real reach = plane.mapping == MAPPING_FLAT ? 1 : REAL_PI / 4;
+    *reach_x = plane.focal_x * (plane.mapping == MAPPING_EQUIRECT ? REAL_PI : reach);
+    *reach_y = plane.focal_y * reach;
+    return m->layout == LAYOUT_BARREL && face > 0;
+}
+
 /* A lower bound, in pixels, of how far a position lies inside the region where this face is the right one and
  * the picture has content; negative outside. It is concave, so its least value over a convex hull is at a
  * vertex. Edges that wrap or are poles do not count. */
@@ -73,11 +83,11 @@ MATH_FN real face_margin(const camera_model *m, int face, real x, real y)
             margin = real_min(margin, (x - (real)m->width / 2) * (face ? 1 : -1));
         return m->radius_x > 0 ? real_min(margin, ellipse_margin(dx, dy, m->radius_x, m->radius_y)) : margin;
     }
-    if (m->layout == LAYOUT_BARREL && face > 0)
-        return ellipse_margin(dx, dy, plane.focal_x, plane.focal_y);
-    const real reach_y = m->layout == LAYOUT_CUBE ? 1 : REAL_PI / 4;
-    const real reach_x = m->layout == LAYOUT_BARREL ? REAL_PI : reach_y;
-    return real_min(reach_x * plane.focal_x - dx, reach_y * plane.focal_y - dy);
+    real reach_x;
+    real reach_y;
+    if (face_reach(m, face, &reach_x, &reach_y))
+        return ellipse_margin(dx, dy, reach_x, reach_y);
+    return real_min(reach_x - dx, reach_y - dy);
 }
 
 /* Finds a ray in the picture; false if the picture does not show it. Rounding opens no gap between faces. */

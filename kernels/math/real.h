@@ -1,6 +1,6 @@
 /* The number type of geometry, with its functions, vectors and matrices.
  *
- * `real` is float, unless a file defines GEOMETRY_REAL as double before its first include. The float
+ * `real` is float, unless GEOMETRY_REAL is defined as double before the first include. The float
  * functions have no branches and no library calls, so that CPU loops vectorise and GPU code needs no stack;
  * they are good to about 5e-7 radians, which is 1/1600 of a pixel at 8K. */
 #pragma once

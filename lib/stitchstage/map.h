@@ -56,8 +56,8 @@ sst_status sst_map_points(const sst_map *map, sst_map_direction direction, sst_p
                           const sst_point *points, int count);
 
 /* Gives the smallest upright boxes around what the other picture shows of `box`, within 0.01 pixels: one for
- * each cube face or lens that it touches, largest first, and so at most one in other projections. `*count` is
- * 0 if it shows none of it. A rig's masks do not count.
+ * each cube face or lens that it touches, largest first, or for each end of a panorama that stops short of
+ * 360 degrees. `*count` is 0 if it shows none of it. A rig's masks do not count.
  *
  * In a picture that wraps, a box over the seam starts inside the picture and runs past its right edge, so x +
  * width exceeds the picture's width; `box` may do the same. A box around a pole spans the whole width. In

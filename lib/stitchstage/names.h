@@ -17,6 +17,7 @@ typedef enum sst_enum {
     SST_ENUM_STEREO,
     SST_ENUM_MOUNT,
     SST_ENUM_INTERPOLATION,
+    SST_ENUM_LENS,
 } sst_enum;
 
 typedef struct sst_name {

@@ -17,11 +17,13 @@ typedef struct sst_path sst_path;
  * commas, and titles above the header. The header names `time` and any of the other columns, in any order and
  * letter case:
  *
- *   time                       Seconds, or [hours:]minutes:seconds. Rows may come in any order.
- *   yaw, pitch, roll           The view's angles. They move as written: 170 to 190 passes through 180, 170 to
- * -170 through 0, and 0 to 360 is a full turn. fov, vfov                  The view's field of view. in-yaw,
- * in-pitch, in-roll  The input's pose, as a stabiliser measured it. These take the shorter way round. ease
- * How values leave this row: smooth (the default), linear or hold.
+ *   time         Seconds, or [hours:]minutes:seconds. Rows may come in any order.
+ *   yaw, pitch,  The view's angles. They move as written: 170 to 190 passes through 180, 170 to -170
+ *   roll         through 0, and 0 to 360 is a full turn.
+ *   fov, vfov    The view's field of view.
+ *   in-yaw, in-pitch, in-roll
+ *                The input's pose, as a stabiliser measured it. These take the shorter way round.
+ *   ease         How values leave this row: smooth (the default), linear or hold.
  *
  * An empty cell sets no key for its column. Smooth motion starts and ends at rest, has no jump in speed, and
  * never overshoots a key. Other columns are ignored if they hold text or count rows, or if their name starts

@@ -44,7 +44,7 @@ typedef struct sst_rig_camera {
     int frame; /* Which of the input frames it reads, from 0. Cameras may share one. */
 
     /* w, h. The camera then serves frames of any size with this shape. With 0 x 0, as in presets, it serves
-     * every shape: its lengths must be 0, and `fov` spans the frame's width, or for a circular lens the
+     * every shape: its lengths must be 0, and `fov` spans the frame's width, or for CIRCULAR_FISHEYE the
      * largest circle that fits. sst_rig_resize gives it a size. */
     int width, height;
 
@@ -85,12 +85,12 @@ sst_status sst_rig_create(sst_rig **rig);
 
 /* Takes what users type: the path of a Hugin project, or one of these presets, with its defaults.
  *
- *   dual-fisheye:fov=190        One frame, with the back lens in its left half and the front lens in its
- * right. dual-fisheye-split:fov=190  Two frames: the front lens, then the back lens. gopro-max Two frames:
- * the video tracks of a .360 file, in either of its sizes.
+ *   dual-fisheye:fov=190        One frame: the back lens in its left half, the front lens in its right.
+ *   dual-fisheye-split:fov=190  Two frames: the front lens, then the back lens.
+ *   gopro-max                   Two frames: the video tracks of a .360 file, in either of its sizes.
  *   row:fov=90,step=S,yaw=0,pitch=0,roll=0,lens=flat,count=N
- *                               A frame for each camera, from left to right, `step` degrees apart and centred
- * on `yaw`. S is 3/4 of `fov`, or 360 / N if that is less.
+ *                               A frame for each camera, from left to right, `step` degrees apart and
+ *                               centred on `yaw`. S is 3/4 of `fov`, or 360 / N if that is less.
  *
  * `frames` is the number of input frames that the caller has, or 0 if it does not know yet. It is the default
  * N, and a rig that reads another number is an error. Images of a project that name the same file share a

@@ -1,0 +1,70 @@
+#include "lib/pto_fields.h"
+
+#include <string.h>
+
+static const char blanks[] = " \t";
+static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+static int find_key(const char *field, size_t length, const char *const *keys, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (strlen(keys[i]) == length && strncmp(keys[i], field, length) == 0)
+            return i;
+    return -1;
+}
+
+sst_status pto_split(const text_file *file, char *line, const char *const *keys, int count, char **values)
+{
+    for (int i = 0; i < count; i++)
+        values[i] = NULL;
+    for (line += strspn(line, blanks); *line && *line != '#'; line += strspn(line, blanks)) {
+        const char *field = line;
+        const size_t length = strspn(field, letters);
+        const bool quoted = field[length] == '"';
+        char *value = line + length + quoted;
+        char *end = value + strcspn(value, quoted ? "\"" : blanks);
+        if (quoted && !*end)
+            return FAIL_AT(file, "the quote after %.*s is never closed", (int)length, field);
+        line = *end ? end + 1 : end;
+        *end = '\0';
+        if (length == 0 || (!quoted && !*value)) /* As in "ynan", or "y 10". */
+            return FAIL_AT(file, "'%.40s' is not a key joined to a value, such as y12.5", field);
+
+        const int key = find_key(field, length, keys, count);
+        if (key >= 0 && values[key])
+            return FAIL_AT(file, "%s is given twice", keys[key]);
+        if (key >= 0)
+            values[key] = value;
+    }
+    return SST_OK;
+}
+
+sst_status pto_number(const text_file *file, const char *key, const char *value, double *number)
+{
+    const char *end = value ? scan_number(value, number) : "";
+    return end && !*end
+               ? SST_OK
+               : FAIL_AT(file, "%s is '%.40s', which is not a finite number such as 0.25", key, value);
+}
+
+sst_status pto_integer(const text_file *file, const char *key, const char *value, int *number)
+{
+    double whole = *number;
+    TRY(pto_number(file, key, value, &whole));
+    if (value && (whole != floor(whole) || whole < 0 || whole > 1e9))
+        return FAIL_AT(file, "%s is '%.40s'; it must be a whole number from 0 to 1e9", key, value);
+    *number = (int)whole;
+    return SST_OK;
+}
+
+sst_status pto_crop(const text_file *file, const char *value, double edges[4])
+{
+    const char *next = value;
+    for (int i = 0; value && i < 4; i++) {
+        next = scan_number(next, &edges[i]);
+        if (!next || *next++ != (i < 3 ? ',' : '\0'))
+            return FAIL_AT(file, "the crop is '%.60s'; it must be four numbers, as in Sleft,right,top,bottom",
+                           value);
+    }
+    return SST_OK;
+}

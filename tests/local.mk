@@ -12,7 +12,13 @@ library_tests = \
 	tests/frame_test \
 	tests/insert_test \
 	tests/lut_test \
-	tests/scale_test
+	tests/map_test \
+	tests/pano_trafo_test \
+	tests/path_test \
+	tests/pto_test \
+	tests/rig_test \
+	tests/scale_test \
+	tests/views_test
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la

@@ -74,8 +74,11 @@ MATH_FN bool lens_pixel_to_ray(const lens_model *lens, real x, real y, vec3 *ray
     const real dy = (y - m->center_y - lens->shear_y * (x - m->center_x)) / determinant;
     const real q = undistorted(lens, real_hypot(dx, dy) * lens->inverse_unit);
     const real factor = distortion_factor(lens, q);
-    return plane_to_ray(m->mapping, &m->params, dx / factor / m->focal_x, dy / factor / m->focal_y, ray) &&
-           q < lens->fold;
+    const real u = dx / factor / m->focal_x;
+    const real v = dy / factor / m->focal_y;
+    const bool repeats = (mapping_has_longitude(m->mapping) && real_abs(u) > REAL_PI) ||
+                         (m->mapping == MAPPING_EQUIRECT && real_abs(v) > REAL_PI / 2);
+    return plane_to_ray(m->mapping, &m->params, u, v, ray) && q < lens->fold && !repeats;
 }
 
 /* As face_margin. Masks do not count. */

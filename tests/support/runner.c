@@ -11,6 +11,7 @@ sst_stream test_stream;
 
 static uint64_t seed = 1;
 static uint64_t random_state;
+static char skip_reason[128]; /* Of the current case, or empty. */
 
 /* SplitMix64. */
 uint32_t random_bits(void)
@@ -49,9 +50,14 @@ static bool round_passes(const TTest *test, int round)
     (void)fflush(stdout);
     srunner_run_all(runner, CK_SILENT);
 
-    const bool passed = srunner_ntests_run(runner) == 1 && srunner_ntests_failed(runner) == 0;
+    bool passed = srunner_ntests_run(runner) == 1 && srunner_ntests_failed(runner) == 0;
     TestResult **failures = srunner_failures(runner);
-    for (int i = 0; i < srunner_ntests_failed(runner); i++)
+    if (srunner_ntests_failed(runner) == 1 &&
+        strncmp(tr_msg(failures[0]), SKIP_MARK, strlen(SKIP_MARK)) == 0) {
+        (void)snprintf(skip_reason, sizeof skip_reason, "%s", tr_msg(failures[0]) + strlen(SKIP_MARK));
+        passed = true;
+    }
+    for (int i = 0; !passed && i < srunner_ntests_failed(runner); i++)
         printf("# %s:%d: round %d: %s\n", tr_lfile(failures[i]), tr_lno(failures[i]), round,
                tr_msg(failures[i]));
     free(failures);
@@ -62,6 +68,7 @@ static bool round_passes(const TTest *test, int round)
 static bool case_passes(const test_case *entry)
 {
     bool passed = entry->rounds > 0;
+    *skip_reason = '\0';
     for (int round = 0; round < entry->rounds; round++)
         passed &= round_passes(entry->test, round);
     return passed;
@@ -88,6 +95,8 @@ static void run_on(back_ends back_end, const char *obstacle, const test_case *ca
         printf("%s %d - %s", passed ? "ok" : "not ok", ++total->reported, label);
         if (obstacle)
             printf(" # %s%s", may_skip ? "SKIP " : "", obstacle);
+        else if (passed && *skip_reason)
+            printf(" # SKIP %s", skip_reason);
         printf("\n");
         total->failed += !passed;
     }

@@ -29,6 +29,10 @@ uint32_t random_bits(void);
 int random_int(int low, int high);
 double random_real(double low, double high);
 
+/* Ends the case as skipped, for want of a tool or of data. */
+#define SKIP_MARK "skipped: "
+#define skip_case(reason) ck_abort_msg(SKIP_MARK "%s", reason)
+
 #define assert_ok(call) ck_assert_msg((call) == SST_OK, "%s: %s", #call, sst_last_error())
 
 /* Asserts the status, and that the message holds `words`. */

@@ -11,6 +11,9 @@
 #define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
+/* Also inlines what a task's body passes by pointer, which cannot be MATH_FN because gcc -Og would fail. */
+#define FLATTENED __attribute__((flatten))
+
 #ifdef __x86_64__
 #define AVX2_FN static __attribute__((target("avx2,fma")))
 #define AVX512_FN static __attribute__((target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")))
@@ -29,15 +32,15 @@ MATH_FN bool has_avx512(void)
 /* Defines the pool_task `name`, which calls `body(context, index, worker)`. The body is compiled once for
  * each instruction set, so it and all that it calls must be MATH_FN. */
 #define VECTOR_TASK(name, body)                                                                              \
-    AVX2_FN void name##_avx2(void *context, int index, int worker)                                           \
+    AVX2_FN FLATTENED void name##_avx2(void *context, int index, int worker)                                 \
     {                                                                                                        \
         body(context, index, worker);                                                                        \
     }                                                                                                        \
-    AVX512_FN void name##_avx512(void *context, int index, int worker)                                       \
+    AVX512_FN FLATTENED void name##_avx512(void *context, int index, int worker)                             \
     {                                                                                                        \
         body(context, index, worker);                                                                        \
     }                                                                                                        \
-    static void name(void *context, int index, int worker)                                                   \
+    static FLATTENED void name(void *context, int index, int worker)                                         \
     {                                                                                                        \
         if (has_avx512())                                                                                    \
             name##_avx512(context, index, worker);                                                           \
@@ -48,7 +51,7 @@ MATH_FN bool has_avx512(void)
     }
 #else
 #define VECTOR_TASK(name, body)                                                                              \
-    static void name(void *context, int index, int worker)                                                   \
+    static FLATTENED void name(void *context, int index, int worker)                                         \
     {                                                                                                        \
         body(context, index, worker);                                                                        \
     }

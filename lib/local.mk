@@ -20,6 +20,8 @@ pkginclude_HEADERS = \
 	lib/stitchstage/stitchem.h \
 	lib/stitchstage/stitchstage.h \
 	lib/stitchstage/views.h \
+	lib/stitchstage/texture.h \
+	lib/stitchstage/volume.h \
 	lib/stitchstage/warp.h
 
 libstitchstage_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^sst_'
@@ -45,9 +47,13 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/vector.h \
 	kernels/cuda/crop.h \
 	kernels/cuda/grade.h \
+	kernels/cpu/texture.c \
+	kernels/cpu/texture.h \
 	kernels/cuda/runtime.h \
+	kernels/cuda/texture.h \
 	kernels/failure.c \
 	kernels/failure.h \
+	kernels/math/address.h \
 	kernels/math/color.h \
 	kernels/math/faces.h \
 	kernels/math/filter.h \
@@ -64,6 +70,9 @@ libstitchstage_la_SOURCES = \
 	kernels/math/sample.h \
 	kernels/math/scale.h \
 	kernels/math/srgb.h \
+	kernels/math/texel.h \
+	kernels/math/texture_job.h \
+	kernels/math/texture_sampler.h \
 	lib/angles.h \
 	lib/camera_check.c \
 	lib/camera_check.h \
@@ -107,7 +116,13 @@ libstitchstage_la_SOURCES = \
 	lib/rig_preset.c \
 	lib/scale.c \
 	lib/text_file.c \
-	lib/text_file.h
+	lib/text_file.h \
+	lib/texture.c \
+	lib/texture_check.c \
+	lib/texture_copy.c \
+	lib/texture_object.h \
+	lib/texture_sample.c \
+	lib/volume.c
 
 # The geometry in double. Its plans are built a second time here, under other names.
 noinst_LTLIBRARIES += lib/libgeometry.la
@@ -133,5 +148,7 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/grade_lookup.h \
 	kernels/cuda/paste.cu \
 	kernels/cuda/probe.cu \
-	kernels/cuda/runtime.c
+	kernels/cuda/runtime.c \
+	kernels/cuda/texture.cu \
+	kernels/cuda/texture_handles.c
 endif

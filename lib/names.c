@@ -7,6 +7,7 @@
 #include <stitchstage/lut.h>
 #include <stitchstage/rig.h>
 #include <stitchstage/sampling.h>
+#include <stitchstage/texture.h>
 #include <string.h>
 #include <strings.h>
 
@@ -117,6 +118,27 @@ static const sst_name lenses[] = {
     {0},
 };
 
+static const sst_name scalars[] = {
+    {SST_SCALAR_U8, "u8", "Unsigned 8-bit integer"},
+    {SST_SCALAR_S8, "s8", "Signed 8-bit integer"},
+    {SST_SCALAR_U16, "u16", "Unsigned 16-bit integer"},
+    {SST_SCALAR_S16, "s16", "Signed 16-bit integer"},
+    {SST_SCALAR_U32, "u32", "Unsigned 32-bit integer"},
+    {SST_SCALAR_S32, "s32", "Signed 32-bit integer"},
+    {SST_SCALAR_F16, "f16", "Half"},
+    {SST_SCALAR_F32, "f32", "Float"},
+    {0},
+};
+
+static const sst_name addresses[] = {
+    {SST_ADDRESS_DEFAULT, "default", "Clamp, but border for a 1D linear buffer"},
+    {SST_ADDRESS_CLAMP, "clamp", "Repeat the element at the edge"},
+    {SST_ADDRESS_WRAP, "wrap", "Continue from the other edge"},
+    {SST_ADDRESS_MIRROR, "mirror", "Reflect at the edge"},
+    {SST_ADDRESS_BORDER, "border", "Use the border colour"},
+    {0},
+};
+
 static const struct {
     const char *noun;
     const sst_name *names;
@@ -130,6 +152,8 @@ static const struct {
     [SST_ENUM_MOUNT] = {"mount", mounts},
     [SST_ENUM_LENS] = {"lens", lenses},
     [SST_ENUM_INTERPOLATION] = {"interpolation", interpolations},
+    [SST_ENUM_SCALAR] = {"scalar", scalars},
+    [SST_ENUM_ADDRESS] = {"address mode", addresses},
 };
 
 const sst_name *sst_names(sst_enum which)

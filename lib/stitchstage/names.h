@@ -18,6 +18,8 @@ typedef enum sst_enum {
     SST_ENUM_MOUNT,
     SST_ENUM_INTERPOLATION,
     SST_ENUM_LENS,
+    SST_ENUM_SCALAR,
+    SST_ENUM_ADDRESS,
 } sst_enum;
 
 typedef struct sst_name {

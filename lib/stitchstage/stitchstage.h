@@ -16,7 +16,9 @@
 #include <stitchstage/sampling.h>
 #include <stitchstage/scale.h>
 #include <stitchstage/status.h>
+#include <stitchstage/texture.h>
 #include <stitchstage/views.h>
+#include <stitchstage/volume.h>
 #include <stitchstage/warp.h>
 
 #endif

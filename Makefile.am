@@ -24,6 +24,8 @@ SUFFIXES = .cu
 .cu.lo:
 	$(nvcc_verbose)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile $(srcdir)/build-aux/nvcc-libtool \
 		$(NVCC_COMPILE) -MMD -MP -MT $@ -MF $(@:.lo=.cu.d) -c -o $@ $<
+.cu.$(OBJEXT):
+	$(nvcc_verbose)$(NVCC_COMPILE) -MMD -MP -MF $(@:.$(OBJEXT)=.cu.d) -c -o $@ $<
 
 # Automake tracks headers only for the languages it knows.
 cuda_dependencies = $(wildcard */*.cu.d */*/*.cu.d)

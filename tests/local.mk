@@ -18,16 +18,42 @@ library_tests = \
 	tests/pto_test \
 	tests/rig_test \
 	tests/scale_test \
-	tests/views_test
+	tests/views_test \
+	tests/texture_sampling_test \
+	tests/texture_surface_test \
+	tests/texture_test \
+	tests/volume_test
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la
 check_PROGRAMS += $(library_tests)
 TESTS += $(library_tests)
+if HAVE_CUDA
+check_PROGRAMS += pipelines/texture_kernel tests/texture_native_test tests/volume_release_test
+TESTS += tests/texture_example_test.sh tests/texture_native_test tests/volume_release_test
+endif
 else
 check-local:
 	@echo 'make check needs Check 0.15 or later: install it and run configure again' >&2; exit 1
 endif
+
+EXTRA_DIST += tests/texture_example_test.sh
+pipelines_texture_kernel_SOURCES = pipelines/texture_kernel.cu
+pipelines_texture_kernel_LDADD = libstitchstage.la $(CUDA_LIBS)
+
+tests_texture_native_test_SOURCES = \
+	tests/texture_native_kernel.cu \
+	tests/texture_native_kernel.h \
+	tests/texture_native_test.c
+
+# Linking the library's objects lets the test stand in for these calls of theirs.
+replaced_cuda_calls = cudaMalloc3DArray cudaFreeArray cudaCreateTextureObject cudaDestroyTextureObject \
+	cudaCreateSurfaceObject cudaDestroySurfaceObject cudaMemcpy3DAsync cudaStreamCreateWithFlags \
+	cudaStreamSynchronize cudaStreamDestroy
+tests_volume_release_test_LDADD = tests/libsupport.la $(libstitchstage_la_OBJECTS) $(libstitchstage_la_LIBADD) \
+	$(CHECK_LIBS)
+EXTRA_tests_volume_release_test_DEPENDENCIES = libstitchstage.la
+tests_volume_release_test_LDFLAGS = $(AM_LDFLAGS) $(replaced_cuda_calls:%=-Wl,--wrap=%)
 
 tests_libsupport_la_SOURCES = \
 	tests/support/capture.c \
@@ -40,5 +66,9 @@ tests_libsupport_la_SOURCES = \
 	tests/support/runner.h \
 	tests/support/scale_reference.c \
 	tests/support/scale_reference.h \
+	tests/support/slab.c \
+	tests/support/slab.h \
+	tests/support/texture_model.c \
+	tests/support/texture_model.h \
 	tests/support/window.c \
 	tests/support/window.h

@@ -17,6 +17,7 @@ bench_bench_SOURCES = \
 	bench/harness.h \
 	bench/main.c \
 	bench/npp.h \
+	bench/texture.c \
 	bench/timing.c
 
 bench_libkernels_la_SOURCES = \

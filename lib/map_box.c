@@ -63,6 +63,25 @@ static bool in_box(const box_walk *walk, double x, double y)
     return fmin(fmin(x - box.left, box.right - x), fmin(y - box.top, box.bottom - y)) >= -PIXEL_ROUNDING;
 }
 
+/* Faces may overlap, so the box can hold a ray in another face than the one where it would be looked up. */
+static bool box_holds_ray(const box_walk *walk, vec3 ray)
+{
+    const camera_plan *plan = &walk->from->plan;
+    if (plan->model.layout == LAYOUT_SINGLE) {
+        const located p = map_end_locate(walk->from, ray);
+        return p.shown && in_box(walk, p.x, p.y);
+    }
+    for (int face = 0; face < face_count(&plan->model); face++) {
+        const pixel_box cell = face_pixels(&plan->model, face);
+        double x;
+        double y;
+        if (ray_to_pixel(&plan->model, face, mat3_unapply(&plan->to_world, ray), &x, &y) && x >= cell.left &&
+            x <= cell.right && y >= cell.top && y <= cell.bottom && in_box(walk, x, y))
+            return true;
+    }
+    return false;
+}
+
 /* Maps a point of the path and records it. Its face is -1 if it is no part of the mapped area. */
 static located probe(box_walk *walk, double t)
 {
@@ -72,9 +91,8 @@ static located probe(box_walk *walk, double t)
     walk->probes++;
     point_on(walk->path, t, &origin.x, &origin.y);
     (void)map_end_ray(walk->walked, origin.x, origin.y, &ray, &origin.shown);
-    if (origin.shown && walk->walked == walk->to)
-        origin = map_end_locate(walk->from, ray);
-    if (!origin.shown || !in_box(walk, origin.x, origin.y))
+    if (!origin.shown ||
+        !(walk->walked == walk->from ? in_box(walk, origin.x, origin.y) : box_holds_ray(walk, ray)))
         return outside;
     const located p = map_end_locate(walk->to, ray);
     if (!p.shown)
@@ -101,6 +119,7 @@ static bool is_straight(const box_walk *walk, located a, located middle, located
                              (mask_point){middle.x, middle.y}) < TOLERANCE * TOLERANCE;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
 static void refine(box_walk *walk, double start, located a, double end, located b, int depth)
 {
     const double t = (start + end) / 2;

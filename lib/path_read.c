@@ -104,11 +104,17 @@ static sst_status read_row_key(path_key *key, csv_reader *csv, const path_column
     return SST_OK;
 }
 
+/* A spreadsheet's errors, such as #DIV/0! and ####, start with that sign too. */
+static bool is_comment(const char *text)
+{
+    return text[0] == '#' && text[strspn(text, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?")] != '\0';
+}
+
 static sst_status read_row(sst_path *path, csv_reader *csv, const path_columns *columns)
 {
     csv_row row;
     TRY(csv_next_row(csv, &row));
-    if (row.count == 0 || (*row.cells[0] == '#' && columns->kind[0] < COLUMN_IGNORED))
+    if (row.count == 0 || (is_comment(row.cells[0]) && columns->kind[0] < COLUMN_IGNORED))
         return SST_OK;
     path_key key;
     TRY(read_row_key(&key, csv, columns, &row));

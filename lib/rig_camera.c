@@ -113,8 +113,8 @@ sst_status check_rig_camera(const sst_rig_camera *camera, int index)
         return FAIL(SST_ERR_ARGUMENT, "camera %d's distortion a + b + c is %g; it must be under 1", index,
                     distortion);
     if (rig_camera_has_crop(camera) &&
-        (fmax(camera->crop_left, 0) >= fmin(camera->crop_right, camera->width) ||
-         fmax(camera->crop_top, 0) >= fmin(camera->crop_bottom, camera->height)))
+        (fmax(camera->crop_left, 0) + 1 > fmin(camera->crop_right, camera->width) ||
+         fmax(camera->crop_top, 0) + 1 > fmin(camera->crop_bottom, camera->height)))
         return FAIL(SST_ERR_ARGUMENT, "camera %d's crop (S) is %g,%g,%g,%g, which leaves nothing of %dx%d",
                     index, camera->crop_left, camera->crop_right, camera->crop_top, camera->crop_bottom,
                     camera->width, camera->height);

@@ -112,6 +112,7 @@ static bool chord_serves(const tracer *t, mask_point start, mask_point end, mask
 }
 
 /* Adds the image of the edge from `a` to `b`, without its first point. */
+/* NOLINTNEXTLINE(misc-no-recursion): MAX_DEPTH bounds it. */
 static void trace_edge(tracer *t, mask_point a, mask_point b, int depth)
 {
     const mask_point start = carry_over(t, a);

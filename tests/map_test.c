@@ -88,6 +88,16 @@ START_TEST(a_box_around_a_pole_spans_the_width)
 }
 END_TEST
 
+START_TEST(the_overlap_of_two_lenses_maps_too)
+{
+    /* This corner of the front lens is past 90 degrees, and holds the direction at which the view looks. */
+    const sst_geometry lenses = {
+        .camera.projection = SST_PROJECTION_DUAL_FISHEYE, .width = 400, .height = 200};
+    const sst_geometry view = {.camera = {.yaw = 115, .pitch = 40, .fov = 5}, .width = 64, .height = 64};
+    assert_box(only_box((sst_map){view, lenses}, SST_MAP_TO_VIEW, (sst_box){360, 0, 40, 40}), 0, 0, 64, 64);
+}
+END_TEST
+
 START_TEST(boxes_are_cut_to_what_is_shown)
 {
     const sst_map map = {flat_view(0, 0), panorama};
@@ -265,6 +275,7 @@ int main(void)
     const test_case cases[] = {
         {detections_map_back_over_the_seam, ON_CPU, 1},
         {a_box_around_a_pole_spans_the_width, ON_CPU, 1},
+        {the_overlap_of_two_lenses_maps_too, ON_CPU, 1},
         {boxes_are_cut_to_what_is_shown, ON_CPU, 1},
         {boxes_hold_all_their_points_in_every_pair_of_projections, ON_CPU, PROJECTIONS * PROJECTIONS},
         {rays_come_back_from_every_projection, ON_CPU, PROJECTIONS},

@@ -102,6 +102,7 @@ START_TEST(bad_files_are_refused_with_the_line)
         {"time,yaw\n0,1,5\n", ":2: '5' is in column 3"},
         {"time,yaw,note\n0,1,\"a\nb\"\n1,nan\n", ":4: yaw is 'nan'"},
         {"time,yaw\n0,1e300\n", "1e+300"},
+        {"time,yaw\n#DIV/0!,1\n2,3\n", ":2: time is '#DIV/0!'"},
         {"time,yaw\n,1\n", "no time"},
         {"time,yaw\n1:75,1\n", "75"},
         {"time,fov\n0,0\n", "fov is 0"},

@@ -61,8 +61,8 @@ sst_status pto_crop(const text_file *file, const char *value, double edges[4])
 {
     const char *next = value;
     for (int i = 0; value && i < 4; i++) {
-        next = scan_number(next, &edges[i]);
-        if (!next || *next++ != (i < 3 ? ',' : '\0'))
+        next = scan_number(i ? next + 1 : next, &edges[i]);
+        if (!next || *next != (i < 3 ? ',' : '\0'))
             return FAIL_AT(file, "the crop is '%.60s'; it must be four numbers, as in Sleft,right,top,bottom",
                            value);
     }

@@ -21,7 +21,7 @@ static bool distortion_grows(const lens_model *lens, real q)
 
 static real distortion_fold(const lens_model *lens)
 {
-    const real far = 1e4;
+    const real far = 10000;
     if (lens->a >= 0 && lens->b >= 0 && lens->c >= 0)
         return far;
     real fold = 0;

@@ -89,7 +89,7 @@ static sst_status sample_picture(coverage *c, const sst_geometry *source, int vi
 
 static sst_status sample_source(coverage *c, const sst_geometry *source, int views)
 {
-    if (!source || !source->rig)
+    if (!source->rig)
         return sample_picture(c, source, views);
     for (int i = 0; i < source->rig->camera_count; i++) {
         const sst_rig_camera *camera = &source->rig->cameras[i];
@@ -221,8 +221,8 @@ static sst_status lay_views(sst_camera *views, int count, double aspect, const c
 
 sst_status sst_views_cover(sst_camera *views, int count, int width, int height, const sst_geometry *source)
 {
-    if (!views)
-        return FAIL(SST_ERR_ARGUMENT, "the place for the views is NULL");
+    if (!views || !source)
+        return FAIL(SST_ERR_ARGUMENT, "the source or the place for the views is NULL");
     if (count < 1 || count > SST_MAX_COVER)
         return FAIL(SST_ERR_ARGUMENT, "the number of views is %d; it must be from 1 to %d", count,
                     SST_MAX_COVER);

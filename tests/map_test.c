@@ -235,7 +235,7 @@ START_TEST(bad_cameras_are_refused_with_the_cause)
         {{SST_PROJECTION_EAC, .fov = 90}, "eac, takes none"},
         {{.radius = 100}, "radius is 100"},
         {{SST_PROJECTION_CUBE_3X2, .face_order = "rludff"}, "each letter"},
-        {{SST_PROJECTION_CUBE_3X2, .face_turns = "00000400"}, "six digits"},
+        {{SST_PROJECTION_CUBE_3X2, .face_turns = "000004"}, "six digits"},
         {{SST_PROJECTION_CUBE_3X2, .padding = 0.1, .padding_pixels = 2}, "give one"},
         {{SST_PROJECTION_CUBE_6X1, .padding_pixels = 20}, "needs at least 126x21"},
         {{.stereo = SST_STEREO_SIDE_BY_SIDE}, "even width"},

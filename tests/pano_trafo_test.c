@@ -11,7 +11,8 @@ enum { POINTS = 400, LENSES = 9, PANORAMAS = 5 };
 /* The shell takes names from the environment, so they need no quoting. */
 static FILE *run_shell(const char *command)
 {
-    FILE *output = popen(command, "r"); /* NOLINT(cert-env33-c): the commands are constants. */
+    /* NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): the commands are constants. */
+    FILE *output = popen(command, "r");
     ck_assert_ptr_nonnull(output);
     return output;
 }
@@ -24,7 +25,8 @@ static void need_pano_trafo(void)
 
 static FILE *temporary_file(char *path)
 {
-    FILE *file = fdopen(mkstemp(path), "w");
+    const int descriptor = mkstemp(path);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     ck_assert_ptr_nonnull(file);
     return file;
 }

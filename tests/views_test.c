@@ -40,15 +40,10 @@ START_TEST(default_sizes_keep_the_pixels_per_degree)
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_size(cases[i].view, panorama, (sst_size){0}, cases[i].width, cases[i].height);
-        assert_size((sst_camera){0},
-                    (sst_geometry){.camera = {cases[i].view.projection
-                                                  ? cases[i].view.projection
-                                                  : (cases[i].view.fov > 0 ? SST_PROJECTION_FLAT : 0),
-                                              .fov = cases[i].view.fov, .vfov = cases[i].view.vfov,
-                                              .stereo = cases[i].view.stereo},
-                                   .width = cases[i].width,
-                                   .height = cases[i].height},
-                    (sst_size){0}, 7680, 3840);
+        sst_geometry made = {.camera = cases[i].view, .width = cases[i].width, .height = cases[i].height};
+        if (made.camera.projection == SST_PROJECTION_AUTO && made.camera.fov > 0)
+            made.camera.projection = SST_PROJECTION_FLAT;
+        assert_size((sst_camera){0}, made, (sst_size){0}, 7680, 3840);
     }
 }
 END_TEST

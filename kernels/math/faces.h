@@ -157,7 +157,7 @@ MATH_FN int eac_face_at(const camera_model *m, real x, real y)
     const real half = (real)m->height / 2;
     const real down = y < half ? y : y - half;
     const int face = (thirds >= inner) + (thirds >= 2 * inner) + (y < half ? 0 : 3);
-    return face + ((thirds < 0) | (thirds > 3 * inner) ? FACE_PAD_X : 0) +
+    return face + (thirds < 0 || thirds > 3 * inner ? FACE_PAD_X : 0) +
            (down < EAC_PADDING ? FACE_PAD_TOP : 0) + (down > half - EAC_PADDING ? FACE_PAD_BOTTOM : 0);
 }
 

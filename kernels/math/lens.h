@@ -107,7 +107,7 @@ MATH_FN real segment_distance2(mask_point a, mask_point b, mask_point p)
 MATH_FN int edge_winding(mask_point a, mask_point b, mask_point p)
 {
     const real side = (b.x - a.x) * (p.y - a.y) - (p.x - a.x) * (b.y - a.y);
-    return (int)((a.y <= p.y) & (b.y > p.y) & (side > 0)) - (int)((a.y > p.y) & (b.y <= p.y) & (side < 0));
+    return (a.y <= p.y && b.y > p.y && side > 0) - (a.y > p.y && b.y <= p.y && side < 0);
 }
 
 /* The distance in pixels to the polygon's outline, negative inside. Unlike a margin it is not concave, but it

@@ -43,6 +43,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/scale_band.h \
 	kernels/cpu/scale_lanes.h \
 	kernels/cpu/scale_portable.c \
+	kernels/cpu/scale_store.h \
 	kernels/cpu/scale_vertical.h \
 	kernels/cpu/vector.h \
 	kernels/cuda/crop.h \
@@ -51,6 +52,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/texture.h \
 	kernels/cuda/runtime.h \
 	kernels/cuda/texture.h \
+	kernels/cuda/scale.h \
 	kernels/failure.c \
 	kernels/failure.h \
 	kernels/math/address.h \
@@ -149,6 +151,13 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/paste.cu \
 	kernels/cuda/probe.cu \
 	kernels/cuda/runtime.c \
+	kernels/cuda/scale.cu \
+	kernels/cuda/scale_direct.cu \
+	kernels/cuda/scale_horizontal.h \
+	kernels/cuda/scale_plan.c \
+	kernels/cuda/scale_taps.h \
+	kernels/cuda/scale_tile.h \
+	kernels/cuda/scale_vertical.h \
 	kernels/cuda/texture.cu \
 	kernels/cuda/texture_handles.c
 endif

@@ -2,9 +2,11 @@
 
 #include "kernels/cpu/scale.h"
 #include "kernels/cuda/runtime.h"
+#include "kernels/cuda/scale.h"
 #include "lib/color_plan.h"
 #include "lib/frame_check.h"
 #include <stdlib.h>
+#include <stitchstage/crop.h>
 #include <stitchstage/names.h>
 
 /* No filter reaches the picture from this far out, so a window further away gives the same pixels. */
@@ -110,6 +112,65 @@ static void plan_inputs(scale_grid *grid, bool joint, const sst_frame *dst, cons
     }
 }
 
+static bool is_identity(const scale_axis *axis, int count)
+{
+    return axis->start == 0 && axis->step == ONE_SAMPLE && axis->size == count;
+}
+
+/* Whether each of the grid's planes holds the same bytes as its source. */
+static bool is_copy(const scale_job *job, const scale_grid *grid)
+{
+    if (job->color.joint || job->dst_format.sample != job->src_format.sample ||
+        job->dst_format.depth != job->src_format.depth || job->dst_format.bit_shift ||
+        job->src_format.bit_shift || sample_is_float(job->dst_format.sample) || grid->inputs != grid->outputs)
+        return false;
+    for (int p = 0; p < grid->inputs; p++) {
+        const scale_plane *input = &grid->input[p];
+        if (memcmp(&input->layout, &grid->output[p].layout, sizeof input->layout) != 0 ||
+            !is_identity(&input->x, grid->width) || !is_identity(&input->y, grid->height))
+            return false;
+        for (int c = 0; c < input->layout.channels; c++)
+            if (job->color.gain[input->layout.component[c]] != 1 ||
+                job->color.offset[input->layout.component[c]] != 0)
+                return false;
+    }
+    return grid->width * grid->input[0].layout.channels <= SST_MAX_SIDE;
+}
+
+static sst_status copy_grid(const scale_grid *grid, sst_sample sample, sst_memory memory, sst_pool *pool,
+                            sst_stream stream)
+{
+    for (int p = 0; p < grid->inputs; p++) {
+        const sst_frame from = {
+            .format = sample == SST_SAMPLE_U8 ? SST_FORMAT_GRAY8 : SST_FORMAT_GRAY16,
+            .memory = memory,
+            .width = grid->width * grid->input[p].layout.channels,
+            .height = grid->height,
+            .plane = {grid->input[p].memory},
+        };
+        sst_frame to = from;
+        to.plane[0] = grid->output[p].memory;
+        TRY(sst_crop(&to, &from, &(sst_crop_params){.pool = pool}, stream));
+    }
+    return SST_OK;
+}
+
+/* Filters first, as that can run out of memory and must then leave the destination untouched. */
+static sst_status run_job(sst_scale *scale, const scale_job *job, sst_memory memory, sst_stream stream)
+{
+    scale_job filtered = *job;
+    filtered.grids = 0;
+    for (int g = 0; g < job->grids; g++)
+        if (!is_copy(job, &job->grid[g]))
+            filtered.grid[filtered.grids++] = job->grid[g];
+    TRY(memory == SST_MEMORY_CUDA ? ON_CUDA(cuda_scale(&filtered, stream))
+                                  : cpu_scale(&scale->cpu, &filtered, scale->params.pool));
+    for (int g = 0; g < job->grids; g++)
+        if (is_copy(job, &job->grid[g]))
+            TRY(copy_grid(&job->grid[g], job->dst_format.sample, memory, scale->params.pool, stream));
+    return SST_OK;
+}
+
 static sst_status check_window(const sst_window *window)
 {
     if (!isfinite(window->x) || !isfinite(window->y))
@@ -154,11 +215,7 @@ sst_status sst_scale_run(sst_scale *scale, const sst_frame *dst, const sst_frame
     plan_outputs(&job, dst);
     for (int g = 0; g < job.grids; g++)
         plan_inputs(&job.grid[g], job.color.joint, dst, src, window, &scale->params);
-
-    (void)stream;
-    if (dst->memory == SST_MEMORY_CUDA)
-        return FAIL(SST_ERR_UNSUPPORTED, "CUDA frames cannot be scaled yet");
-    return cpu_scale(&scale->cpu, &job, scale->params.pool);
+    return run_job(scale, &job, dst->memory, stream);
 }
 
 void sst_scale_destroy(sst_scale *scale)

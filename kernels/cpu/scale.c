@@ -2,6 +2,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/scale_band.h"
+#include "kernels/cpu/vector.h"
 #include "kernels/failure.h"
 #include <stdlib.h>
 
@@ -15,10 +16,9 @@ struct cpu_scaler {
 static const band_scaler *widest_band_scaler(void)
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
+    if (has_avx512())
         return avx512_band_scaler();
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (has_avx2())
         return avx2_band_scaler();
 #endif
     return portable_band_scaler();

@@ -30,7 +30,16 @@ typedef struct band_scaler {
     void (*run)(const scale_band *band);
 } band_scaler;
 
-enum { SCRATCH_ALIGNMENT = 64 };
+enum {
+    SCRATCH_ALIGNMENT = 64,
+    /* A band touches more rows at once than the processor's own prefetcher follows. */
+    PREFETCH_BYTES = 128,
+};
+
+MATH_FN int samples_per_word(sst_sample sample)
+{
+    return sample == SST_SAMPLE_U8 ? 4 : sample == SST_SAMPLE_F32 ? 1 : 2;
+}
 
 const band_scaler *portable_band_scaler(void);
 const band_scaler *avx2_band_scaler(void);

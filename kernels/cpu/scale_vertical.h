@@ -6,49 +6,48 @@
 #include "kernels/cpu/scale_band.h"
 
 enum {
-    MOST_PER_WORD = 4,
+    PARTS = 4,
+    COLUMN_STEP = PARTS * LANES, /* Samples of a row that are filtered together. */
     MOST_SHARED_ROWS = 16 * LANES,
-    PREFETCH_BYTES = 192,
 };
 
-/* The samples of one vector of words: part[k] has the kth of each word. */
+/* A step of one row. A vector of words unpacks to the first sample of each word, then the second, and so on.
+ */
 typedef struct unpacked {
-    float_lanes part[MOST_PER_WORD];
+    float_lanes part[PARTS];
 } unpacked;
 
 typedef struct vertical_pass {
-    const char *data;
-    ptrdiff_t pitch;
+    sst_plane plane;
     int last_row, taps, rows;
     const int *first;    /* For each of the band's rows. */
     const float *weight; /* `taps` for each. */
     int shared_rows;     /* How many source rows to unpack once for the whole band, or 0. */
     unpacked *shared;
+    const char *row[MOST_SHARED_ROWS]; /* The shared rows or, with one tap, the band's. */
 } vertical_pass;
 
-LANES_FN vertical_pass plan_vertical(const scale_plane *plane, const tap_table *table, int top,
-                                     unpacked *shared)
+MATH_FN const char *source_row(const vertical_pass *pass, int row)
 {
-    const int taps = plane->y.taps;
-    const int rows = min_int(LANES, table->count - top);
-    const int source_rows = table->first[top + rows - 1] + taps - table->first[top];
-    const bool worth_sharing = 2 * source_rows <= rows * taps && source_rows <= MOST_SHARED_ROWS;
-    return (vertical_pass){
-        .data = plane->memory.data,
-        .pitch = plane->memory.pitch,
-        .last_row = plane->y.size - 1,
-        .taps = taps,
-        .rows = rows,
-        .first = table->first + top,
-        .weight = table->weight + (size_t)top * taps,
-        .shared_rows = worth_sharing ? source_rows : 0,
-        .shared = shared,
-    };
+    return (const char *)pass->plane.data + clamp_int(row, 0, pass->last_row) * pass->plane.pitch;
 }
 
-MATH_FN int samples_per_word(sst_sample sample)
+MATH_FN void plan_vertical(vertical_pass *pass, sst_plane plane, const tap_table *table, int top,
+                           unpacked *shared)
 {
-    return sample == SST_SAMPLE_U8 ? 4 : sample == SST_SAMPLE_F32 ? 1 : 2;
+    pass->plane = plane;
+    pass->last_row = table->axis.size - 1;
+    pass->taps = table->axis.taps;
+    pass->rows = min_int(LANES, table->count - top);
+    pass->first = table->first + top;
+    pass->weight = table->weight + (size_t)top * pass->taps;
+    pass->shared = shared;
+    const int reach = pass->first[pass->rows - 1] + pass->taps - pass->first[0];
+    pass->shared_rows = reach < pass->rows * pass->taps && reach <= MOST_SHARED_ROWS ? reach : 0;
+    for (int r = 0; r < pass->shared_rows; r++)
+        pass->row[r] = source_row(pass, pass->first[0] + r);
+    for (int r = 0; pass->taps == 1 && r < LANES; r++)
+        pass->row[r] = source_row(pass, pass->first[min_int(r, pass->rows - 1)]);
 }
 
 LANES_FN float_lanes unpack_part(sst_sample sample, word_lanes words, int part)
@@ -69,108 +68,162 @@ LANES_FN float_lanes unpack_part(sst_sample sample, word_lanes words, int part)
     return lanes;
 }
 
-LANES_FN word_lanes load_words(const vertical_pass *pass, int row, ptrdiff_t offset, size_t size)
+/* The bytes of each row that a step takes: fewer than a whole step at the end of the row. */
+typedef struct byte_span {
+    ptrdiff_t offset, size;
+} byte_span;
+
+LANES_FN word_lanes load_words(const char *row, byte_span span, int vector)
 {
-    const char *from = pass->data + clamp_int(row, 0, pass->last_row) * pass->pitch + offset;
-    /* A band reads more rows at once than the processor's own prefetcher follows. */
+    const ptrdiff_t skipped = vector * (ptrdiff_t)sizeof(word_lanes);
+    const char *from = row + span.offset + skipped;
     __builtin_prefetch(from + PREFETCH_BYTES);
     word_lanes words = {0};
-    memcpy(&words, from, size);
+    if (span.size - skipped >= (ptrdiff_t)sizeof words)
+        memcpy(&words, from, sizeof words);
+    else if (span.size > skipped)
+        memcpy(&words, from, span.size - skipped);
     return words;
 }
 
-LANES_FN void filter_shared_rows(unpacked sums[LANES], const vertical_pass *pass, sst_sample sample,
-                                 ptrdiff_t offset, size_t size)
+LANES_FN void unpack_row(float_lanes part[PARTS], sst_sample sample, const char *row, byte_span span)
 {
-    const int parts = samples_per_word(sample);
-    const int top = pass->first[0];
-    for (int row = 0; row < pass->shared_rows; row++) {
-        const word_lanes words = load_words(pass, top + row, offset, size);
+    const int per_word = samples_per_word(sample);
+    UNROLL
+    for (int v = 0; v < PARTS / per_word; v++) {
+        const word_lanes words = load_words(row, span, v);
         UNROLL
-        for (int k = 0; k < parts; k++)
-            pass->shared[row].part[k] = unpack_part(sample, words, k);
+        for (int k = 0; k < per_word; k++)
+            part[v * per_word + k] = unpack_part(sample, words, k);
     }
+}
+
+LANES_FN void add_shared_rows(unpacked *restrict sums, const vertical_pass *pass, int taps)
+{
+    const int top = pass->first[0];
     const float *weight = pass->weight;
-    for (int row = 0; row < pass->rows; row++, weight += pass->taps) {
+    for (int row = 0; row < pass->rows; row++, weight += taps) {
         const unpacked *from = pass->shared + (pass->first[row] - top);
-        float_lanes sum[MOST_PER_WORD];
+        float_lanes sum[PARTS];
         UNROLL
-        for (int k = 0; k < parts; k++)
+        for (int k = 0; k < PARTS; k++)
             sum[k] = from[0].part[k] * weight[0];
-        for (int t = 1; t < pass->taps; t++) {
+#pragma GCC unroll 5
+        for (int t = 1; t < taps; t++) {
             UNROLL
-            for (int k = 0; k < parts; k++)
+            for (int k = 0; k < PARTS; k++)
                 sum[k] += from[t].part[k] * weight[t];
         }
         UNROLL
-        for (int k = 0; k < parts; k++)
+        for (int k = 0; k < PARTS; k++)
             sums[row].part[k] = sum[k];
     }
+}
+
+static LANES_TARGET void filter_shared_rows(unpacked sums[LANES], const vertical_pass *pass)
+{
+    if (pass->taps == 2)
+        add_shared_rows(sums, pass, 2);
+    else if (pass->taps == 4)
+        add_shared_rows(sums, pass, 4);
+    else if (pass->taps == 6)
+        add_shared_rows(sums, pass, 6);
+    else
+        add_shared_rows(sums, pass, pass->taps);
 }
 
 LANES_FN void filter_separate_rows(unpacked sums[LANES], const vertical_pass *pass, sst_sample sample,
-                                   ptrdiff_t offset, size_t size)
+                                   byte_span span)
 {
-    const int parts = samples_per_word(sample);
     const float *weight = pass->weight;
     for (int row = 0; row < pass->rows; row++, weight += pass->taps) {
-        float_lanes sum[MOST_PER_WORD] = {0};
+        float_lanes sum[PARTS] = {0};
         for (int t = 0; t < pass->taps; t++) {
-            const word_lanes words = load_words(pass, pass->first[row] + t, offset, size);
+            float_lanes part[PARTS];
+            unpack_row(part, sample, source_row(pass, pass->first[row] + t), span);
             UNROLL
-            for (int k = 0; k < parts; k++)
-                sum[k] += unpack_part(sample, words, k) * weight[t];
+            for (int k = 0; k < PARTS; k++)
+                sum[k] += part[k] * weight[t];
         }
         UNROLL
-        for (int k = 0; k < parts; k++)
+        for (int k = 0; k < PARTS; k++)
             sums[row].part[k] = sum[k];
     }
 }
 
-/* Makes columns of `size` bytes of each row, at most a vector. It writes a whole vector's worth. */
-LANES_FN void filter_vector(float_lanes *columns, const vertical_pass *pass, sst_sample sample,
-                            ptrdiff_t offset, size_t size)
+/* With nothing to filter, words can be transposed before they are unpacked, when they are fewer. */
+LANES_FN void copy_step(float_lanes *columns, const vertical_pass *pass, sst_sample sample, byte_span span)
+{
+    const int per_word = samples_per_word(sample);
+    for (int v = 0; v < PARTS / per_word; v++) {
+        float_lanes words[LANES];
+        UNROLL
+        for (int row = 0; row < LANES; row++)
+            words[row] = (float_lanes)load_words(pass->row[row], span, v);
+        transpose(words, 1, words, 1);
+        UNROLL
+        for (int w = 0; w < LANES; w++) {
+            UNROLL
+            for (int k = 0; k < per_word; k++)
+                *columns++ = unpack_part(sample, (word_lanes)words[w], k);
+        }
+    }
+}
+
+LANES_FN void filter_step(float_lanes *columns, const vertical_pass *pass, sst_sample sample, byte_span span)
 {
     unpacked sums[LANES];
-    if (pass->shared_rows)
-        filter_shared_rows(sums, pass, sample, offset, size);
-    else
-        filter_separate_rows(sums, pass, sample, offset, size);
+    if (pass->shared_rows) {
+        unpacked *shared = pass->shared;
+        for (int row = 0, rows = pass->shared_rows; row < rows; row++)
+            unpack_row(shared[row].part, sample, pass->row[row], span);
+        filter_shared_rows(sums, pass);
+    } else {
+        filter_separate_rows(sums, pass, sample, span);
+    }
     if (pass->rows < LANES)
         memset(&sums[pass->rows], 0, (LANES - pass->rows) * sizeof sums[0]);
-    const int parts = samples_per_word(sample);
-    for (int k = 0; k < parts; k++)
-        transpose(columns + k, parts, &sums[0].part[k], MOST_PER_WORD);
+    const int per_word = samples_per_word(sample);
+    for (int k = 0; k < PARTS; k++)
+        transpose(columns + (k - k % per_word) * LANES + k % per_word, per_word, &sums[0].part[k], PARTS);
 }
 
-LANES_FN void filter_samples(float_lanes *columns, vertical_pass pass, sst_sample sample, int first,
-                             int count)
+LANES_FN void make_step(float_lanes *columns, const vertical_pass *pass, sst_sample sample, int first,
+                        int count)
 {
     const ptrdiff_t sample_size = 4 / samples_per_word(sample);
-    const int step = LANES * samples_per_word(sample);
-    int done = 0;
-    for (; done + step <= count; done += step)
-        filter_vector(columns + done, &pass, sample, (first + done) * sample_size, sizeof(word_lanes));
-    if (done < count)
-        filter_vector(columns + done, &pass, sample, (first + done) * sample_size,
-                      (count - done) * sample_size);
+    const byte_span span = {first * sample_size, count * sample_size};
+    if (pass->taps == 1)
+        copy_step(columns, pass, sample, span);
+    else
+        filter_step(columns, pass, sample, span);
 }
 
-/* Makes columns of `count` samples of the plane's rows, and may write up to MOST_PER_WORD * LANES more. */
+LANES_FN void make_steps(float_lanes *columns, const vertical_pass *pass, sst_sample sample, int first,
+                         int count)
+{
+    int done = 0;
+    for (; done + COLUMN_STEP <= count; done += COLUMN_STEP)
+        make_step(columns + done, pass, sample, first + done, COLUMN_STEP);
+    if (done < count)
+        make_step(columns + done, pass, sample, first + done, count - done);
+}
+
+/* Makes columns of `count` samples of the plane's rows, and writes on to the end of the last step. */
 static LANES_TARGET void filter_vertically(float_lanes *columns, const vertical_pass *pass, sst_sample sample,
                                            int first, int count)
 {
     switch (sample) {
     case SST_SAMPLE_U8:
-        filter_samples(columns, *pass, SST_SAMPLE_U8, first, count);
+        make_steps(columns, pass, SST_SAMPLE_U8, first, count);
         break;
     case SST_SAMPLE_U16:
-        filter_samples(columns, *pass, SST_SAMPLE_U16, first, count);
+        make_steps(columns, pass, SST_SAMPLE_U16, first, count);
         break;
     case SST_SAMPLE_F16:
-        filter_samples(columns, *pass, SST_SAMPLE_F16, first, count);
+        make_steps(columns, pass, SST_SAMPLE_F16, first, count);
         break;
     default:
-        filter_samples(columns, *pass, SST_SAMPLE_F32, first, count);
+        make_steps(columns, pass, SST_SAMPLE_F32, first, count);
     }
 }

@@ -3,8 +3,6 @@
 
 #include "kernels/math/grade.h"
 
-#define DEVICE_FN static __device__ __forceinline__
-
 enum cube_source { PACKED_IN_SHARED, PACKED_IN_GLOBAL, FLOATS_IN_GLOBAL };
 
 extern __shared__ uint4 shared_cube[];

@@ -8,6 +8,7 @@
 
 #ifdef __CUDACC__
 #define MATH_FN static __host__ __device__ __forceinline__
+#define DEVICE_FN static __device__ __forceinline__
 #ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
 #else

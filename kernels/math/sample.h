@@ -108,11 +108,17 @@ MATH_FN float load_sample(sst_sample sample, const void *row, ptrdiff_t index)
     }
 }
 
-/* The nearest code in 0..largest. Adding 2^23 rounds it into the lowest bits, which on the GPU is faster
- * than a conversion. */
+/* Rounds a code that is within its limits into the low 16 bits, by adding 2^23, which on the GPU is faster
+ * than a conversion. The other bits mean nothing. */
+MATH_FN uint32_t round_to_low_bits(float code)
+{
+    return bits_from_float(code + 0x1p23F);
+}
+
+/* The nearest code in 0..largest. */
 MATH_FN uint32_t nearest_code(float code, float largest)
 {
-    return bits_from_float(clamp_float(code, 0.0F, largest) + 0x1p23F) & 0xFFFFU;
+    return round_to_low_bits(clamp_float(code, 0.0F, largest)) & 0xFFFFU;
 }
 
 /* Rounds, clamps and shifts an integer format's code; stores a float as it is. */

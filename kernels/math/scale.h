@@ -48,6 +48,12 @@ MATH_FN tap_span taps_of(const scale_axis *axis, int index)
     return span;
 }
 
+/* The sample that stands for `index`, which may lie outside the plane. */
+MATH_FN int sample_index(const scale_axis *axis, bool wrap, int index)
+{
+    return wrap ? wrap_index(index, axis->size) : clamp_int(index, 0, axis->size - 1);
+}
+
 /* Not normalised. `filter` is the axis's, passed apart so that it can be a constant. */
 MATH_FN float tap_weight(const scale_axis *axis, sst_filter filter, tap_span span, float tap)
 {

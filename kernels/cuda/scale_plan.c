@@ -1,0 +1,178 @@
+/* Cuts a job into tiles and launches. */
+#include "kernels/cuda/scale.h"
+
+#include "kernels/cuda/scale_tile.h"
+#include "kernels/failure.h"
+
+enum {
+    WIDEST_TILE = 4 * TILE_THREADS,
+    TILE_ALIGNMENT = 32,    /* Bytes, so that no two blocks write to one memory sector. */
+    MOST_ROUNDED_TAPS = 16, /* Whose rounding errors stay well below half a code. */
+    COLUMN_SIZE = BAND_ROWS * sizeof(float),
+    ROW_TAP_SIZE = sizeof(int) + sizeof(float),
+    MOST_SHARED_SIZE = 47 << 10,
+    MOST_BANDS = 8,
+    MOST_TAPS_OF_BANDS = 128, /* Beyond this, a band has enough work of its own to pay for the weights. */
+    ENOUGH_TILES = 1024,      /* Of one part, to fill the GPU. */
+};
+
+static bool is_aligned(sst_plane plane, int size)
+{
+    return ((uintptr_t)plane.data | (uintptr_t)plane.pitch) % size == 0;
+}
+
+static bool takes_whole_pixels(const scale_job *job, const scale_plane *output)
+{
+    const int channels = output->layout.channels;
+    return channels % 2 || is_aligned(output->memory, channels * job->dst_format.sample_size);
+}
+
+/* The most vectors of a source row that a tile touches. */
+static int vectors_under(const scale_plane *input, int tile_width)
+{
+    const scale_axis *axis = &input->x;
+    double reach = (tile_width - 1) * ((double)axis->step / (double)ONE_SAMPLE);
+    if (axis->odd_period)
+        reach += reach / axis->odd_period + 0.5;
+    const int samples = ((int)reach + 1 + axis->taps) * input->layout.channels;
+    return divide_up(samples + VECTOR_SAMPLES - 1, VECTOR_SAMPLES);
+}
+
+/* Shares out the threads and the shared memory for tiles of this width. False if there are too few. */
+static bool lay_out(scale_part *part, int tile_width)
+{
+    int threads = 0;
+    int size = 0;
+    for (int p = 0; p < part->grid.inputs; p++) {
+        const scale_plane *plane = &part->grid.input[p];
+        tile_input *input = &part->input[p];
+        const int vectors = vectors_under(plane, tile_width);
+        input->first_thread = threads;
+        threads += vectors;
+        if (threads > TILE_THREADS)
+            return false;
+        input->columns_at = size;
+        input->row_taps_at = input->columns_at + vectors * THREAD_COLUMNS * COLUMN_SIZE;
+        input->column_taps_at = input->row_taps_at + part->tile_height * input->row_pairs * 2 * ROW_TAP_SIZE;
+        const int column_taps_size = tile_width * (1 + plane->x.taps) * (int)sizeof(float);
+        size = input->column_taps_at + divide_up(column_taps_size, COLUMN_SIZE) * COLUMN_SIZE;
+    }
+    part->tile_width = tile_width;
+    part->shared_size = size;
+    return size <= MOST_SHARED_SIZE;
+}
+
+/* 0 if not even one column fits. */
+static int choose_tile_width(scale_part *part, int pixel_size)
+{
+    const int width = part->grid.width;
+    int widest = 0;
+    for (int bit = WIDEST_TILE; bit; bit /= 2)
+        if (widest + bit <= min_int(WIDEST_TILE, width) && lay_out(part, widest + bit))
+            widest += bit;
+    const int multiple = TILE_ALIGNMENT / (pixel_size & -pixel_size);
+    if (widest < 4 * multiple || widest == width)
+        return widest;
+    const int tiles = divide_up(width, widest / multiple * multiple);
+    return divide_up(divide_up(width, tiles), multiple) * multiple;
+}
+
+/* False if the filters are too wide for a tile. */
+static bool plan_tiles(scale_part *part, const scale_job *job)
+{
+    const scale_grid *grid = &part->grid;
+    const int dst_size = job->dst_format.sample_size;
+    int taps = 1;
+    for (int p = 0; p < grid->inputs; p++) {
+        const scale_axis *down = &grid->input[p].y;
+        part->input[p] = (tile_input){
+            .row_pairs = divide_up(down->taps, 2),
+            .fresh_taps = min_int(down->taps, (int)((down->step + ONE_SAMPLE - 1) / ONE_SAMPLE)),
+            .aligned = !sample_is_float(job->src_format.sample) &&
+                       is_aligned(grid->input[p].memory, VECTOR_SAMPLES * job->src_format.sample_size),
+        };
+        taps = max_int(taps, down->taps);
+    }
+    for (int p = 0; p < grid->outputs; p++)
+        part->whole_pixels[p] = takes_whole_pixels(job, &grid->output[p]);
+
+    const int most_bands = clamp_int(MOST_TAPS_OF_BANDS / taps, 1, MOST_BANDS);
+    part->tile_height = most_bands * BAND_ROWS;
+    const int width = choose_tile_width(part, dst_size * grid->output[0].layout.channels);
+    if (!width)
+        return false;
+    const int bands = divide_up(grid->width, width) * divide_up(grid->height, BAND_ROWS);
+    part->tile_height = clamp_int(bands / ENOUGH_TILES, 1, most_bands) * BAND_ROWS;
+    return lay_out(part, width);
+}
+
+static bool planes_pair_up(const scale_job *job, const scale_grid *grid)
+{
+    if (job->color.joint || sample_is_float(job->dst_format.sample) || grid->inputs != grid->outputs)
+        return false;
+    for (int p = 0; p < grid->inputs; p++) {
+        const scale_plane *output = &grid->output[p];
+        const int channels = output->layout.channels;
+        if (channels != grid->input[p].layout.channels ||
+            output->layout.component[0] != grid->input[p].layout.component[0] ||
+            !takes_whole_pixels(job, output))
+            return false;
+    }
+    return true;
+}
+
+static void add_part(scale_launch launches[SCALE_KERNELS], scale_kernel kernel, const scale_job *job,
+                     const scale_grid *grid)
+{
+    scale_part part = {.grid = *grid};
+    const bool tiled = plan_tiles(&part, job);
+    scale_launch *launch = &launches[tiled ? kernel : SCALE_DIRECT];
+    if (tiled && launch->parts) {
+        const scale_part *last = &launch->part[launch->parts - 1];
+        part.first_block_row = last->first_block_row + divide_up(last->grid.height, last->tile_height);
+    }
+    launch->part[launch->parts++] = part;
+}
+
+static void add_grid(scale_launch launches[SCALE_KERNELS], const scale_job *job, const scale_grid *grid)
+{
+    if (!planes_pair_up(job, grid)) {
+        add_part(launches, SCALE_PIXELS, job, grid);
+        return;
+    }
+    for (int p = 0; p < grid->inputs; p++) {
+        const scale_grid plane = {grid->width, grid->height, 1, 1, {grid->input[p]}, {grid->output[p]}};
+        add_part(launches, SCALE_PLANES, job, &plane);
+    }
+}
+
+static row_arithmetic choose_arithmetic(const scale_job *job, const scale_launch *launch)
+{
+    if (job->src_format.sample != SST_SAMPLE_U8)
+        return ROWS_OF_WIDER;
+    /* A deeper destination, or a steep LUT, would show the rounding of the weights. */
+    bool rounded = job->dst_format.sample == SST_SAMPLE_U8 && !stage_has_lut(&job->color);
+    for (const scale_part *part = launch->part; part < launch->part + launch->parts; part++)
+        for (int p = 0; p < part->grid.inputs; p++)
+            rounded = rounded && part->grid.input[p].y.taps <= MOST_ROUNDED_TAPS;
+    return rounded ? ROWS_OF_BYTES_ROUNDED : ROWS_OF_BYTES;
+}
+
+sst_status cuda_scale(const scale_job *job, sst_stream stream)
+{
+    scale_launch launches[SCALE_KERNELS] = {0};
+    for (int g = 0; g < job->grids; g++)
+        add_grid(launches, job, &job->grid[g]);
+    for (int kernel = 0; kernel < SCALE_KERNELS; kernel++) {
+        scale_launch *launch = &launches[kernel];
+        if (!launch->parts)
+            continue;
+        launch->src_format = job->src_format;
+        launch->dst_format = job->dst_format;
+        launch->color = job->color;
+        TRY(kernel == SCALE_DIRECT
+                ? launch_scale_direct(launch, stream)
+                : launch_scale_tiles(launch, kernel, choose_arithmetic(job, launch), stream));
+    }
+    return SST_OK;
+}

@@ -23,6 +23,13 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
                   [have_check="no: Check 0.15 or later not found (package check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+PKG_CHECK_MODULES([ZIMG], [zimg >= 3.0], [have_zimg=1 zimg_summary=yes],
+                  [have_zimg=0 zimg_summary="no: zimg 3.0 or later not found (package libzimg-dev)"])
+AC_DEFINE_UNQUOTED([SST_HAVE_ZIMG], [$have_zimg], [Whether tests and benchmarks can compare with zimg.])
+AM_CONDITIONAL([HAVE_ZIMG], [test "$have_zimg" = 1])
+
+AM_CONDITIONAL([HAVE_X86_64], [test "$host_cpu" = x86_64])
+
 AC_CONFIG_FILES([Makefile lib/stitchstage.pc])
 AC_OUTPUT
 
@@ -31,5 +38,6 @@ stitchstage $VERSION
   CPU back end    yes
   CUDA back end   $cuda_summary
   Tests           $have_check
+  Oracle zimg     $zimg_summary
   Benchmark NPP   $npp_summary
 "])

@@ -18,6 +18,7 @@ bench_bench_SOURCES = \
 	bench/main.c \
 	bench/npp.h \
 	bench/texture.c \
+	bench/scale.c \
 	bench/timing.c
 
 bench_libkernels_la_SOURCES = \
@@ -31,4 +32,9 @@ endif
 if HAVE_NPP
 AM_CFLAGS += $(NPP_CFLAGS)
 bench_bench_SOURCES += bench/npp.c
+endif
+
+if HAVE_ZIMG
+bench_bench_SOURCES += tests/support/zimg_scaler.c
+bench_bench_LDADD += $(ZIMG_LIBS)
 endif

@@ -17,7 +17,9 @@ library_tests = \
 	tests/path_test \
 	tests/pto_test \
 	tests/rig_test \
+	tests/scale_picture_test \
 	tests/scale_test \
+	tests/scale_zimg_test \
 	tests/views_test \
 	tests/texture_sampling_test \
 	tests/texture_surface_test \
@@ -54,6 +56,29 @@ tests_volume_release_test_LDADD = tests/libsupport.la $(libstitchstage_la_OBJECT
 	$(CHECK_LIBS)
 EXTRA_tests_volume_release_test_DEPENDENCIES = libstitchstage.la
 tests_volume_release_test_LDFLAGS = $(AM_LDFLAGS) $(replaced_cuda_calls:%=-Wl,--wrap=%)
+
+tests_scale_zimg_test_SOURCES = tests/scale_zimg_test.c
+tests_scale_zimg_test_LDADD = $(LDADD) $(ZIMG_LIBS)
+if HAVE_ZIMG
+tests_scale_zimg_test_SOURCES += tests/support/zimg_scaler.c tests/support/zimg_scaler.h
+AM_CFLAGS += $(ZIMG_CFLAGS)
+endif
+
+# The scaler picks the widest vectors that the processor has, so the linker gives these tests narrower ones.
+narrowed_scaler = -Wl,--wrap=$(1)_band_scaler,--defsym=__wrap_$(1)_band_scaler=$(2)_band_scaler
+library_objects = tests/libsupport.la $(libstitchstage_la_OBJECTS) $(libstitchstage_la_LIBADD) $(CHECK_LIBS)
+if HAVE_X86_64
+library_tests += tests/scale_avx2_test tests/scale_portable_test
+endif
+tests_scale_avx2_test_SOURCES = tests/scale_test.c
+tests_scale_avx2_test_LDADD = $(library_objects)
+EXTRA_tests_scale_avx2_test_DEPENDENCIES = libstitchstage.la
+tests_scale_avx2_test_LDFLAGS = $(AM_LDFLAGS) $(call narrowed_scaler,avx512,avx2)
+tests_scale_portable_test_SOURCES = tests/scale_test.c
+tests_scale_portable_test_LDADD = $(library_objects)
+EXTRA_tests_scale_portable_test_DEPENDENCIES = libstitchstage.la
+tests_scale_portable_test_LDFLAGS = $(AM_LDFLAGS) $(call narrowed_scaler,avx512,portable) \
+	$(call narrowed_scaler,avx2,portable)
 
 tests_libsupport_la_SOURCES = \
 	tests/support/capture.c \

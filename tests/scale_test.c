@@ -1,4 +1,5 @@
 /* sst_scale against the double-precision reference, and its contract. */
+#include "tests/support/capture.h"
 #include "tests/support/scale_reference.h"
 
 #include <math.h>
@@ -118,6 +119,58 @@ START_TEST(tensors_take_mean_and_scale)
 }
 END_TEST
 
+START_TEST(a_lut_grades_in_the_same_pass)
+{
+    reference_lut tables = {.cube = random_cube(3, 0, 1), .interpolation = _i % 2};
+    sst_lut *lut = library_lut(&tables);
+    scale_recipe recipe = {.params = random_params(), .lut = &tables};
+    recipe.params.conversion.lut = lut;
+    const int width = _i % 5 ? random_int(40, 700) : 1;
+    check_scale(tagged_picture(random_format(), width, random_int(5, 40)), noise(_i + 1, 400, 30), &recipe);
+    sst_lut_destroy(lut);
+    reference_lut_free(&tables);
+}
+END_TEST
+
+START_TEST(tall_frames_scale)
+{
+    static const sst_format formats[][2] = {{SST_FORMAT_NV12, SST_FORMAT_NV12},
+                                            {SST_FORMAT_BGRA, SST_FORMAT_NV12}};
+    const picture src = noise(formats[_i][1], 6, 30000);
+    check_scale(tagged_picture(formats[_i][0], 4, random_int(17000, 32768)), src,
+                &(scale_recipe){.params.filter = SST_FILTER_LINEAR});
+}
+END_TEST
+
+START_TEST(captured_calls_keep_their_windows)
+{
+    picture src = noise(SST_FORMAT_NV12, 256, 64);
+    picture dst[2];
+    scale_recipe recipe[2] = {0};
+    sst_scale *scale = NULL;
+    assert_ok(sst_scale_create(&scale, NULL));
+    for (int call = 0; call < 2; call++) {
+        dst[call] = picture_new(SST_FORMAT_NV12, 100, 40, PLACED_ALIGNED);
+        dst[call].frame.color = src.frame.color;
+        recipe[call].window = random_window(&src);
+    }
+    capture_begin();
+    for (int call = 0; call < 2; call++)
+        assert_ok(sst_scale_run(scale, &dst[call].frame, &src.frame, &recipe[call].window, test_stream));
+    captured graph = capture_end();
+    ck_assert_int_eq(graph.nodes, 2);
+    picture_fill_noise(&src);
+    capture_replay(&graph);
+    for (int call = 0; call < 2; call++) {
+        assert_scaled(&dst[call], &src, &recipe[call]);
+        picture_free(&dst[call]);
+    }
+    capture_free(&graph);
+    sst_scale_destroy(scale);
+    picture_free(&src);
+}
+END_TEST
+
 START_TEST(one_plan_serves_changing_frames_and_windows)
 {
     scale_recipe recipe = {.params = {.filter = _i}};
@@ -202,15 +255,18 @@ END_TEST
 int main(void)
 {
     const test_case cases[] = {
-        {every_format_scales_to_every_other, ON_CPU, FORMAT_COUNT},
-        {every_format_converts_to_every_other_at_the_same_size, ON_CPU, FORMAT_COUNT},
-        {wide_frames_scale_at_whole_and_odd_ratios, ON_CPU, FORMAT_COUNT},
-        {extreme_sizes_scale, ON_CPU, FILTER_COUNT},
-        {tensors_take_mean_and_scale, ON_CPU, 4},
-        {one_plan_serves_changing_frames_and_windows, ON_CPU, FILTER_COUNT},
-        {windows_may_lie_any_distance_away, ON_CPU, 2},
+        {every_format_scales_to_every_other, ON_BOTH, FORMAT_COUNT},
+        {every_format_converts_to_every_other_at_the_same_size, ON_BOTH, FORMAT_COUNT},
+        {wide_frames_scale_at_whole_and_odd_ratios, ON_BOTH, FORMAT_COUNT},
+        {extreme_sizes_scale, ON_BOTH, FILTER_COUNT},
+        {tensors_take_mean_and_scale, ON_BOTH, 4},
+        {a_lut_grades_in_the_same_pass, ON_BOTH, FORMAT_COUNT},
+        {tall_frames_scale, ON_BOTH, 2},
+        {captured_calls_keep_their_windows, ON_GPU, 1},
+        {one_plan_serves_changing_frames_and_windows, ON_BOTH, FILTER_COUNT},
+        {windows_may_lie_any_distance_away, ON_BOTH, 2},
         {bad_plans_are_refused_with_the_cause, ON_CPU, 1},
-        {bad_calls_are_refused_and_write_nothing, ON_CPU, 1},
+        {bad_calls_are_refused_and_write_nothing, ON_BOTH, 1},
     };
     return RUN_CASES(cases);
 }

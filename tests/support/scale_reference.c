@@ -42,48 +42,42 @@ static lattice lattice_of(const picture *image, int component, bool vertical)
     };
 }
 
-/* Sets share[i] to the part that source sample i has in output sample `index`. */
-static void weigh(double *share, int index, lattice to, lattice from, bool vertical,
-                  const scale_recipe *recipe)
+/* Where output sample `index` lies, counted in source samples. A tie goes to the later sample. */
+static double centre_of(int index, lattice to, lattice from, double origin, double ratio, bool wrap)
+{
+    double offset = origin + (to.first + index * to.spacing) * ratio - from.first + 1e-9;
+    if (wrap)
+        offset -= from.pixels * floor((offset + 0.5) / from.pixels);
+    return offset / from.spacing;
+}
+
+/* Filters each row of `values` to `to.count` samples, frees it, and returns the result transposed. */
+static double *filter_and_transpose(double *values, int rows, lattice to, lattice from, bool vertical,
+                                    const scale_recipe *recipe)
 {
     const sst_filter filter = recipe->params.filter;
     const bool wrap = !vertical && !recipe->params.no_wrap;
     const double extent = vertical ? recipe->window.height : recipe->window.width;
     const double ratio = (extent > 0 ? extent : from.pixels) / to.pixels;
-    const double origin = vertical ? recipe->window.y : recipe->window.x;
-    double offset = origin + (to.first + index * to.spacing) * ratio - from.first + 1e-9;
-    if (wrap)
-        offset -= from.pixels * floor((offset + 0.5) / from.pixels);
-    const double centre = offset / from.spacing;
     const double stretch = recipe->params.no_antialias ? 1 : fmax(1, ratio * to.spacing / from.spacing);
-
-    memset(share, 0, from.count * sizeof *share);
-    double total = 0;
-    for (int i = (int)floor(centre - 3 * stretch); i <= centre + 3 * stretch; i++) {
-        const double weight = filter == SST_FILTER_NEAREST ? i == (int)floor(centre + 0.5)
-                                                           : kernel(filter, (i - centre) / stretch);
-        share[wrap ? (i % from.count + from.count) % from.count : (int)fmin(fmax(i, 0), from.count - 1)] +=
-            weight;
-        total += weight;
-    }
-    for (int i = 0; i < from.count; i++)
-        share[i] /= total;
-}
-
-/* Filters each row of `values` to `to.count` samples, and returns the result transposed. */
-static double *filter_and_transpose(double *values, int rows, lattice to, lattice from, bool vertical,
-                                    const scale_recipe *recipe)
-{
     double *result = calloc((size_t)rows * to.count, sizeof *result);
-    double *share = malloc(from.count * sizeof *share);
-    ck_assert(result && share);
+    ck_assert(result);
     for (int out = 0; out < to.count; out++) {
-        weigh(share, out, to, from, vertical, recipe);
-        for (int in = 0; in < from.count; in++)
-            for (int row = 0; share[in] != 0 && row < rows; row++)
-                result[out * rows + row] += share[in] * values[row * from.count + in];
+        const double centre =
+            centre_of(out, to, from, vertical ? recipe->window.y : recipe->window.x, ratio, wrap);
+        double total = 0;
+        for (int i = (int)floor(centre - 3 * stretch); i <= centre + 3 * stretch; i++) {
+            const double weight = filter == SST_FILTER_NEAREST ? i == (int)floor(centre + 0.5)
+                                                               : kernel(filter, (i - centre) / stretch);
+            const int in =
+                wrap ? (i % from.count + from.count) % from.count : (int)fmin(fmax(i, 0), from.count - 1);
+            for (int row = 0; weight != 0 && row < rows; row++)
+                result[out * rows + row] += weight * values[row * from.count + in];
+            total += weight;
+        }
+        for (int row = 0; row < rows; row++)
+            result[out * rows + row] /= total;
     }
-    free(share);
     free(values);
     return result;
 }
@@ -156,8 +150,8 @@ static double exact_code(double signal[4], int component, const sst_frame *dst, 
     const sst_format_info *format = sst_format_describe(dst->format);
     if (sst_format_describe(src->format)->model != SST_MODEL_RGB)
         to_rgb(signal, src->color.matrix);
-    if (recipe->grade)
-        recipe->grade(signal);
+    if (recipe->lut)
+        reference_look_up(recipe->lut, signal);
     if (format->model != SST_MODEL_RGB)
         from_rgb(signal, dst->color.matrix);
     if (is_float(format)) {

@@ -1,12 +1,12 @@
 /* Scaling in plain double precision, written from the standards and sharing nothing with the library. */
 #pragma once
 
-#include "tests/support/picture.h"
+#include "tests/support/lut_reference.h"
 
 typedef struct scale_recipe {
     sst_scale_params params;
     sst_window window;
-    void (*grade)(double rgb[3]); /* What the LUT in `params` does, or NULL. */
+    const reference_lut *lut; /* The tables of the LUT in `params`, or NULL. */
 } scale_recipe;
 
 /* Fetches `dst`, and asserts that each of its samples is the exact one but for rounding. Both frames must

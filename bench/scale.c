@@ -1,0 +1,300 @@
+/* sst_scale against nppiResize and zimg. Each peer gets the layout that it is fastest in. */
+#include "bench/bench.h"
+
+#include "bench/npp.h"
+#include "kernels/math/filter.h"
+#include "kernels/math/sample.h"
+#include "tests/support/zimg_scaler.h"
+
+typedef struct resize {
+    const char *name;
+    int from_width, from_height, to_width, to_height;
+} resize;
+
+static const resize halve = {"8k to 4k", 7680, 3840, 3840, 1920};
+static const resize same_size = {"8k", 7680, 3840, 7680, 3840};
+static const resize to_tensor = {"8k to 640x640", 7680, 3840, 640, 640};
+static const resize others[] = {
+    {"4k to 8k", 3840, 1920, 7680, 3840},
+    {"8k to 1080p", 7680, 3840, 1920, 1080},
+    {"odd sizes", 7679, 3839, 2731, 1367},
+};
+
+typedef struct job {
+    bench_frames *dst, *src;
+    sst_scale_params params;
+    bool dst_is_rgb; /* Even if its format says 4:4:4. */
+    sst_scale *scale;
+    zimg_scaler *zimg, *alpha_zimg;
+    bench_frames *dst_alpha, *src_alpha;
+} job;
+
+static job job_of(sst_format to, sst_format from, const resize *size, sst_scale_params params)
+{
+    return (job){
+        .dst = bench_noise(to, size->to_width, size->to_height),
+        .src = bench_noise(from, size->from_width, size->from_height),
+        .params = params,
+        .dst_is_rgb = sst_format_describe(to)->model == SST_MODEL_RGB,
+    };
+}
+
+static bool is_yuv(const bench_frames *frames)
+{
+    return sst_format_describe(frames->frame[0].format)->model == SST_MODEL_YUV;
+}
+
+static int shift_of(const bench_frames *frames, int component)
+{
+    return component % 3 ? sst_format_describe(frames->frame[0].format)->plane[1].shift_x : 0;
+}
+
+/* Where a sample's filter lies on the source, along one axis. */
+typedef struct footprint {
+    double centre, stretch;
+    int first, last;
+} footprint;
+
+static footprint footprint_of(const job *work, double position, double ratio, int to_shift, double from_first,
+                              int from_shift)
+{
+    const double centre = (position * ratio - from_first) / (1 << from_shift);
+    const double stretch =
+        work->params.no_antialias ? 1 : fmax(1, ratio * (1 << to_shift) / (1 << from_shift));
+    const double reach = filter_radius(work->params.filter) * stretch;
+    return (footprint){centre, stretch, (int)ceil(centre - reach), (int)floor(centre + reach)};
+}
+
+/* The source's `component` under a sample of the destination's. Peers differ at the edges, which give NaN. */
+static double filtered(const job *work, int component, int dst_component, int x, int y)
+{
+    const sst_frame *dst = &work->dst->frame[0];
+    const sst_frame *src = &work->src->frame[0];
+    const int to = shift_of(work->dst, dst_component);
+    const int from = shift_of(work->src, component);
+    const footprint across =
+        footprint_of(work, first_sample_x(SST_SITING_LEFT, to) + (double)(x << to),
+                     (double)src->width / dst->width, to, first_sample_x(SST_SITING_LEFT, from), from);
+    const footprint down =
+        footprint_of(work, first_sample_y(SST_SITING_LEFT, to) + (double)(y << to),
+                     (double)src->height / dst->height, to, first_sample_y(SST_SITING_LEFT, from), from);
+    if (across.first < 0 || down.first < 0 || across.last >= src->width >> from ||
+        down.last >= src->height >> from)
+        return NAN;
+    double sum = 0;
+    double total = 0;
+    for (int j = down.first; j <= down.last; j++) {
+        for (int i = across.first; i <= across.last; i++) {
+            const double weight =
+                filter_weight(work->params.filter, (float)((i - across.centre) / across.stretch)) *
+                filter_weight(work->params.filter, (float)((j - down.centre) / down.stretch));
+            sum += weight * bench_value(work->src, component, i, j);
+            total += weight;
+        }
+    }
+    return sum / total;
+}
+
+static double expected(void *context, int component, int x, int y)
+{
+    static const double bt709[3][3] = {{1, 0, 1.5748}, {1, -0.187324, -0.468124}, {1, 1.8556, 0}};
+    const job *work = context;
+    const double largest = largest_code(sst_format_describe(work->dst->frame[0].format));
+    double value = 0;
+    if (!work->dst_is_rgb || !is_yuv(work->src))
+        value = filtered(work, component, component, x, y);
+    else if (component == COMPONENT_ALPHA)
+        value = largest;
+    else
+        for (int c = 0; c < 3; c++)
+            value += largest * bt709[component][c] * (filtered(work, c, component, x, y) - (c ? 128 : 16)) /
+                     (c ? 224 : 219);
+    return value < 0 ? 0 : value > largest ? largest : value;
+}
+
+static bench_check check_of(const job *work, double codes)
+{
+    const bool tensor = sample_is_float(sst_format_describe(work->dst->frame[0].format)->sample);
+    return (bench_check){
+        .output = work->dst, .expected = expected, .tolerance = tensor ? codes / 255 : codes};
+}
+
+static int ours(void *context, int set)
+{
+    const job *work = context;
+    return sst_scale_run(work->scale, &work->dst->frame[set], &work->src->frame[set], NULL, bench_stream());
+}
+
+#if SST_HAVE_NPP
+static bool npp_takes_areas(const job *work)
+{
+    return work->params.filter == SST_FILTER_LINEAR && !work->params.no_antialias &&
+           work->dst->frame->width < work->src->frame->width;
+}
+
+static int by_npp(void *context, int set)
+{
+    static const int modes[] = {NPPI_INTER_LINEAR, NPPI_INTER_NN, NPPI_INTER_CUBIC, NPPI_INTER_LANCZOS};
+    const job *work = context;
+    const sst_frame *dst = &work->dst->frame[set];
+    const sst_frame *src = &work->src->frame[set];
+    const sst_format_info *format = sst_format_describe(src->format);
+    int status = 0;
+    for (int p = 0; p < format->planes && !status; p++) {
+        const int shift = format->plane[p].shift_x;
+        const NppiSize from = {subsampled(src->width, shift), subsampled(src->height, shift)};
+        const NppiSize to = {subsampled(dst->width, shift), subsampled(dst->height, shift)};
+        status = (format->planes == 1 ? nppiResize_8u_C4R_Ctx : nppiResize_8u_C1R_Ctx)(
+            src->plane[p].data, (int)src->plane[p].pitch, from, (NppiRect){0, 0, from.width, from.height},
+            dst->plane[p].data, (int)dst->plane[p].pitch, to, (NppiRect){0, 0, to.width, to.height},
+            npp_takes_areas(work) ? NPPI_INTER_SUPER : modes[work->params.filter], bench_npp());
+    }
+    return status;
+}
+
+/* The weight of the sample at `distance` from where NPP looks. It does not widen its filters, its cubic is
+ * Lagrange's, and its area filter takes the part of each sample that lies under the pixel. */
+static double npp_weight(const job *work, double distance, double ratio)
+{
+    const double x = fabs(distance);
+    if (npp_takes_areas(work))
+        return fmax(0, fmin(distance + 1, ratio) - fmax(distance, 0));
+    if (work->params.filter == SST_FILTER_CUBIC)
+        return x < 1 ? (1 - x * x) * (2 - x) / 2 : x < 2 ? (1 - x) * (2 - x) * (3 - x) / 6 : 0;
+    return filter_weight(work->params.filter, (float)x);
+}
+
+/* When it shrinks, NPP lines up the first samples of both frames rather than their edges. */
+static double expected_of_npp(void *context, int component, int x, int y)
+{
+    const job *work = context;
+    const int shift = shift_of(work->src, component);
+    const int size[2] = {subsampled(work->src->frame->width, shift),
+                         subsampled(work->src->frame->height, shift)};
+    const double ratio[2] = {(double)size[0] / subsampled(work->dst->frame->width, shift),
+                             (double)size[1] / subsampled(work->dst->frame->height, shift)};
+    const double at[2] = {x * ratio[0] - (ratio[0] < 1 ? 0.25 : 0), y * ratio[1] - (ratio[1] < 1 ? 0.25 : 0)};
+    const int reach = 4;
+    if (at[0] < reach || at[1] < reach || at[0] + reach >= size[0] || at[1] + reach >= size[1])
+        return NAN;
+    double sum = 0;
+    double total = 0;
+    for (int j = (int)at[1] - reach; j <= (int)at[1] + reach; j++) {
+        for (int i = (int)at[0] - reach; i <= (int)at[0] + reach; i++) {
+            const double weight =
+                npp_weight(work, i - at[0], ratio[0]) * npp_weight(work, j - at[1], ratio[1]);
+            sum += weight * bench_value(work->src, component, i, j);
+            total += weight;
+        }
+    }
+    return fmin(fmax(sum / total, 0), UINT8_MAX);
+}
+
+static void add_npp(sst_format format, const resize *size, sst_scale_params params)
+{
+    format = format == SST_FORMAT_NV12 ? SST_FORMAT_YUV420P : format;
+    job work = job_of(format, format, size, params);
+    bench_peer("nppiResize", by_npp, &work,
+               (bench_check){.output = work.dst, .expected = expected_of_npp, .tolerance = 2});
+}
+#endif
+
+#if SST_HAVE_ZIMG
+static int by_zimg(void *context, int set)
+{
+    const job *work = context;
+    const int status = run_zimg_scaler(work->zimg, &work->dst->frame[set], &work->src->frame[set]);
+    if (status || !work->alpha_zimg)
+        return status;
+    return run_zimg_scaler(work->alpha_zimg, &work->dst_alpha->frame[set], &work->src_alpha->frame[set]);
+}
+
+static sst_format planar(sst_format format)
+{
+    return format == SST_FORMAT_RGBA   ? SST_FORMAT_YUV444P
+           : format == SST_FORMAT_NV12 ? SST_FORMAT_YUV420P
+                                       : format;
+}
+
+static void add_zimg(sst_format to, sst_format from, const resize *size, sst_scale_params params)
+{
+    job work = job_of(planar(to), planar(from), size, params);
+    work.dst_is_rgb = to != from && sst_format_describe(to)->model == SST_MODEL_RGB;
+    const zimg_options options = {
+        .filter = params.filter, .dst_is_rgb = work.dst_is_rgb, .widest_vectors = true};
+    work.zimg = create_zimg_scaler(work.dst->frame, work.src->frame, options);
+    BENCH_REQUIRE(!work.zimg);
+    if (from == SST_FORMAT_RGBA) {
+        const job alpha = job_of(SST_FORMAT_GRAY8, SST_FORMAT_GRAY8, size, params);
+        work.dst_alpha = alpha.dst;
+        work.src_alpha = alpha.src;
+        work.alpha_zimg = create_zimg_scaler(alpha.dst->frame, alpha.src->frame, options);
+        BENCH_REQUIRE(!work.alpha_zimg);
+    }
+    /* zimg clips the overshoot of its first pass, which shows on noise. */
+    bench_check check = check_of(&work, 2);
+    check.outliers = params.filter == SST_FILTER_LINEAR ? 0 : 0.2;
+    bench_peer("zimg", by_zimg, &work, check);
+    destroy_zimg_scaler(work.zimg);
+    destroy_zimg_scaler(work.alpha_zimg);
+}
+#endif
+
+static void scale_case(sst_memory memory, sst_format to, sst_format from, const resize *size,
+                       sst_scale_params params)
+{
+    if (!bench_begin(memory, "scale %s%s%s %s %s%s%s", sst_format_describe(from)->name, to == from ? "" : ">",
+                     to == from ? "" : sst_format_describe(to)->name, size->name,
+                     sst_name_of(SST_ENUM_FILTER, params.filter), params.no_antialias ? " aliased" : "",
+                     params.pool ? " threads" : ""))
+        return;
+    job work = job_of(to, from, size, params);
+    BENCH_REQUIRE(sst_scale_create(&work.scale, &params));
+    bench_ours(ours, &work, check_of(&work, 1));
+    sst_scale_destroy(work.scale);
+    if (!params.pool)
+        bench_copy_limit((bench_bytes(work.dst) + bench_bytes(work.src)) / 2);
+#if SST_HAVE_NPP
+    if (memory == SST_MEMORY_CUDA && to == from && sst_format_describe(to)->depth == 8)
+        add_npp(from, size, params);
+#endif
+#if SST_HAVE_ZIMG
+    if (memory == SST_MEMORY_HOST && !params.pool && (to == from || planar(to) != planar(from)))
+        add_zimg(to, from, size, params);
+#endif
+    bench_end();
+}
+
+static void resize_cases(sst_memory memory, sst_format format)
+{
+    static const sst_filter filters[] = {SST_FILTER_LINEAR, SST_FILTER_CUBIC, SST_FILTER_LANCZOS};
+    for (int f = 0; f < COUNT_OF(filters); f++) {
+        const sst_scale_params params = {.filter = filters[f]};
+        if (memory == SST_MEMORY_CUDA)
+            scale_case(memory, format, format, &halve,
+                       (sst_scale_params){.filter = filters[f], .no_antialias = true});
+        scale_case(memory, format, format, &halve, params);
+        for (int s = 0; s < COUNT_OF(others) && filters[f] != SST_FILTER_CUBIC; s++) {
+            /* zimg refuses 4:2:0 at odd sizes. */
+            if (memory == SST_MEMORY_CUDA || format == SST_FORMAT_RGBA || others[s].from_width % 2 == 0)
+                scale_case(memory, format, format, &others[s], params);
+        }
+    }
+}
+
+BENCH_SUITE(scale_cases)
+{
+    const sst_scale_params defaults = {0};
+    for (int memory = SST_MEMORY_CUDA; memory >= SST_MEMORY_HOST; memory--) {
+        const sst_format deep = memory == SST_MEMORY_CUDA ? SST_FORMAT_P010 : SST_FORMAT_YUV420P10;
+        resize_cases(memory, SST_FORMAT_RGBA);
+        resize_cases(memory, SST_FORMAT_NV12);
+        scale_case(memory, deep, deep, &halve, defaults);
+        scale_case(memory, SST_FORMAT_YUV420P, SST_FORMAT_NV12, &same_size, defaults);
+        scale_case(memory, SST_FORMAT_NV12, SST_FORMAT_YUV420P, &same_size, defaults);
+        scale_case(memory, SST_FORMAT_RGBA, SST_FORMAT_NV12, &same_size, defaults);
+        scale_case(memory, SST_FORMAT_RGBP_F32, SST_FORMAT_NV12, &to_tensor, defaults);
+    }
+    scale_case(SST_MEMORY_HOST, SST_FORMAT_NV12, SST_FORMAT_NV12, &halve,
+               (sst_scale_params){.pool = bench_pool()});
+}

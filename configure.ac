@@ -19,6 +19,12 @@ AC_SUBST([WARNING_CFLAGS])
 SST_CUDA
 SST_NPP
 
+AC_ARG_WITH([avfilter], [AS_HELP_STRING([--with-avfilter], [time FFmpeg's filters in the benchmark])])
+AS_IF([test "$with_avfilter" = yes], [PKG_CHECK_MODULES([AVFILTER], [libavfilter libavutil])
+  have_avfilter=1], [have_avfilter=0])
+AC_DEFINE_UNQUOTED([SST_HAVE_AVFILTER], [$have_avfilter], [1 if the benchmark has FFmpeg's filters as peers])
+AM_CONDITIONAL([HAVE_AVFILTER], [test $have_avfilter = 1])
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
                   [have_check="no: Check 0.15 or later not found (package check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

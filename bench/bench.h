@@ -79,6 +79,11 @@ typedef struct bench_frames {
 bench_frames *bench_noise(sst_format format, int width, int height);
 bench_frames *bench_unaligned_noise(sst_format format, int width, int height);
 
+/* Whether SST_BENCH_PHOTO names a picture; and frames that hold it two by two, so that it need not be
+ * enlarged to fill them. The ffmpeg command decodes it, and must know the format by our name. */
+bool bench_has_photo(void);
+bench_frames *bench_photo(sst_format format, int width, int height);
+
 /* The bytes of one frame, without padding. */
 size_t bench_bytes(const bench_frames *frames);
 
@@ -105,6 +110,7 @@ typedef struct bench_check {
     bench_expected *expected;
     double tolerance;
     double outliers; /* The fraction of the samples that may miss the tolerance. */
+    bool no_graph;   /* For a GPU peer that cannot be captured: time its calls back to back instead. */
 } bench_check;
 
 /* Each checks, times and prints an entrant; ours goes first. GPU time is the median of 15 replays of a graph

@@ -23,7 +23,7 @@ void free_all_frames(void);
 double host_time(bench_work *work, void *context);
 
 /* Microseconds per call on the case's back end. */
-double work_time(bench_work *work, void *context);
+double work_time(bench_work *work, void *context, bool in_graph);
 
 double flat_copy_time(size_t bytes);
 

@@ -13,12 +13,15 @@ bench_bench_SOURCES = \
 	bench/bench.h \
 	bench/crop.c \
 	bench/crop_peer.h \
+	bench/filter_peer.h \
 	bench/frames.c \
 	bench/harness.h \
+	bench/lut.c \
 	bench/main.c \
 	bench/npp.h \
 	bench/texture.c \
 	bench/scale.c \
+	bench/photo.c \
 	bench/timing.c
 
 bench_libkernels_la_SOURCES = \
@@ -37,4 +40,10 @@ endif
 if HAVE_ZIMG
 bench_bench_SOURCES += tests/support/zimg_scaler.c
 bench_bench_LDADD += $(ZIMG_LIBS)
+endif
+
+if HAVE_AVFILTER
+AM_CFLAGS += $(AVFILTER_CFLAGS)
+bench_bench_SOURCES += bench/filter_peer.c
+bench_bench_LDADD += $(AVFILTER_LIBS)
 endif

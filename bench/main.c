@@ -144,7 +144,7 @@ static double checked_time(const char *name, bench_work *work, void *context, be
 {
     printf(" | %s ", name);
     if (output_is_right(work, context, check))
-        return work_time(work, context);
+        return work_time(work, context, !check.no_graph);
     entrants_wrong++;
     return NAN;
 }

@@ -63,14 +63,17 @@ static cudaGraphExec_t capture(bench_work *work, void *context)
 }
 
 /* The replays are queued back to back behind one that warms up, so that the GPU never waits for the host. */
-static double replay_time(bench_work *work, void *context)
+static double replay_time(bench_work *work, void *context, bool in_graph)
 {
-    cudaGraphExec_t graph = capture(work, context);
+    cudaGraphExec_t graph = in_graph ? capture(work, context) : NULL;
     cudaEvent_t done[REPLAYS + 1];
     for (int i = 0; i <= REPLAYS; i++)
         BENCH_REQUIRE(cudaEventCreate(&done[i]));
     for (int i = 0; i <= REPLAYS; i++) {
-        BENCH_REQUIRE(cudaGraphLaunch(graph, bench_stream()));
+        if (graph)
+            BENCH_REQUIRE(cudaGraphLaunch(graph, bench_stream()));
+        else
+            run_all_sets(work, context);
         BENCH_REQUIRE(cudaEventRecord(done[i], bench_stream()));
     }
     BENCH_REQUIRE(sst_stream_wait(bench_stream()));
@@ -82,16 +85,19 @@ static double replay_time(bench_work *work, void *context)
     }
     for (int i = 0; i <= REPLAYS; i++)
         BENCH_REQUIRE(cudaEventDestroy(done[i]));
-    BENCH_REQUIRE(cudaGraphExecDestroy(graph));
+    if (graph)
+        BENCH_REQUIRE(cudaGraphExecDestroy(graph));
     return median(times, REPLAYS);
 }
 #endif
 
-double work_time(bench_work *work, void *context)
+double work_time(bench_work *work, void *context, bool in_graph)
 {
 #if SST_HAVE_CUDA
     if (bench_memory() == SST_MEMORY_CUDA)
-        return replay_time(work, context);
+        return replay_time(work, context, in_graph);
+#else
+    (void)in_graph;
 #endif
     return host_time(work, context);
 }
@@ -121,10 +127,10 @@ double flat_copy_time(size_t bytes)
     const int rows = (int)(bytes / SST_MAX_SIDE) + 1;
     flat_copy copy = {bench_noise(SST_FORMAT_GRAY8, SST_MAX_SIDE, rows),
                       bench_noise(SST_FORMAT_GRAY8, SST_MAX_SIDE, rows), bytes};
-    const double time = work_time(copy_by_runtime, &copy);
+    const double time = work_time(copy_by_runtime, &copy, true);
 #if SST_HAVE_CUDA
     if (bench_memory() == SST_MEMORY_CUDA)
-        return fmin(time, work_time(copy_by_kernel, &copy));
+        return fmin(time, work_time(copy_by_kernel, &copy, true));
 #endif
     return time;
 }

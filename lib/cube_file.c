@@ -111,6 +111,16 @@ static sst_status set_domain(const cube_reader *reader, sst_lut_table *table, ke
     return SST_OK;
 }
 
+/* A range for a table that the file lacks may have been meant for the other one, unless it changes nothing.
+ */
+static sst_status check_absent(const cube_reader *reader, keyword range, keyword size)
+{
+    if (!reader->line_of[range] || (reader->numbers[range][0] == 0 && reader->numbers[range][1] == 1))
+        return SST_OK;
+    return FAIL_AT_LINE(&reader->file, reader->line_of[range], "%s needs a %s", keywords[range].name,
+                        keywords[size].name);
+}
+
 static sst_status end_header(cube_reader *reader)
 {
     TRY(set_size(reader, &reader->shaper, SHAPER_SIZE, SST_MAX_SHAPER_SIZE));
@@ -121,8 +131,10 @@ static sst_status end_header(cube_reader *reader)
     if (reader->rows_expected == 0)
         return FAIL_AT_LINE(&reader->file, max_int(reader->file.line, 1),
                             "there is no LUT_3D_SIZE or LUT_1D_SIZE ahead of the table");
-    TRY(curve ? set_domain(reader, &reader->shaper, SHAPER_RANGE, true) : SST_OK);
-    TRY(side ? set_domain(reader, &reader->cube, CUBE_RANGE, !curve) : SST_OK);
+    TRY(curve ? set_domain(reader, &reader->shaper, SHAPER_RANGE, true)
+              : check_absent(reader, SHAPER_RANGE, SHAPER_SIZE));
+    TRY(side ? set_domain(reader, &reader->cube, CUBE_RANGE, !curve)
+             : check_absent(reader, CUBE_RANGE, CUBE_SIZE));
     reader->values = calloc(reader->rows_expected, 3 * sizeof(float));
     if (!reader->values)
         return FAIL(SST_ERR_MEMORY, "cannot allocate the %zu rows of %s", reader->rows_expected,

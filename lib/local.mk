@@ -147,7 +147,9 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/check.h \
 	kernels/cuda/crop.cu \
 	kernels/cuda/grade.cu \
-	kernels/cuda/grade_lookup.h \
+	kernels/cuda/grade_group.h \
+	kernels/cuda/grade_rgba.h \
+	kernels/cuda/grade_yuv.h \
 	kernels/cuda/paste.cu \
 	kernels/cuda/probe.cu \
 	kernels/cuda/runtime.c \

@@ -1,7 +1,7 @@
 /* Makes a LUT's tables from arrays. */
 #include "lib/lut_object.h"
 
-#include "kernels/cuda/runtime.h"
+#include "kernels/cuda/grade.h"
 #include <stdlib.h>
 #include <stitchstage/names.h>
 
@@ -82,13 +82,9 @@ static void fill_packed(packed_cube *packed, uint32_t *nodes, const sst_lut_tabl
         low = min_float(low, cube->values[i]);
         high = max_float(high, cube->values[i]);
     }
-    set_packed_range(packed, low, high - low);
-    for (size_t i = 0; i < count; i++) {
-        float unit[3];
-        for (int c = 0; c < 3; c++)
-            unit[c] = (cube->values[3 * i + c] - low) / packed->span;
-        nodes[i] = pack_node(unit);
-    }
+    set_packed_range(packed, low, high);
+    for (size_t i = 0; i < count; i++)
+        nodes[i] = pack_node(packed, cube->values + 3 * i);
 }
 
 /* On a stream of its own, so that it neither waits for the caller's work nor disturbs it. */
@@ -126,6 +122,7 @@ static sst_status make_tables(sst_lut *lut, const sst_lut_table *cube, const sst
         const sst_status status = upload(&lut->tables, host, layout.end);
         free(host);
         TRY(status);
+        TRY(ON_CUDA(cuda_prepare_grading(&lut->packed)));
         lut->packed.nodes = (const uint32_t *)((char *)lut->tables + layout.packed);
     } else {
         lut->tables = host;

@@ -19,7 +19,7 @@ typedef struct sample_grid {
 
 static sample_grid grid_of(const sst_format_info *format, sst_siting siting, int grid)
 {
-    const sst_plane_info *plane = &format->plane[grid == CHROMA_GRID ? format->planes - 1 : 0];
+    const sst_plane_info *plane = &format->plane[grid == CHROMA_GRID && format->planes > 1];
     return (sample_grid){{first_sample_x(siting, plane->shift_x), plane->shift_x},
                          {first_sample_y(siting, plane->shift_y), plane->shift_y}};
 }
@@ -59,7 +59,7 @@ static void find_components(sample_rows components[4], const sst_frame *frame, c
         for (ptrdiff_t channel = 0; channel < plane->channels; channel++)
             components[plane->component[channel]] = (sample_rows){
                 .data = (char *)frame->plane[p].data + channel * format->sample_size,
-                .pitch = frame->plane[p].pitch,
+                .pitch = (int)frame->plane[p].pitch,
                 .step = plane->channels,
                 .width = subsampled(frame->width, plane->shift_x),
                 .height = subsampled(frame->height, plane->shift_y),

@@ -9,8 +9,10 @@ AM_LDFLAGS = -no-install
 # Each is built from the .c file of its name.
 library_tests = \
 	tests/crop_test \
+	tests/cube_test \
 	tests/frame_test \
 	tests/insert_test \
+	tests/lut_ffmpeg_test \
 	tests/lut_test \
 	tests/map_test \
 	tests/pano_trafo_test \

@@ -1,6 +1,6 @@
 /* sst_lut_create and sst_lut_apply. */
 #include "tests/support/capture.h"
-#include "tests/support/lut_reference.h"
+#include "tests/support/scale_reference.h"
 #include <math.h>
 
 static sst_color random_color(void)

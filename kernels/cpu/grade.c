@@ -6,6 +6,7 @@
 enum {
     RUN = 256,           /* Pixels; with their corners, they stay in the first-level cache. */
     SPAN = 2 * RUN + 16, /* The source samples that a run can draw on. */
+    PREFETCH_STEP = 16,  /* Pixels; a cache line of RGBA or of floats. */
     ROWS_PER_TASK = 8,
 };
 
@@ -70,7 +71,7 @@ MATH_FN void move_row(bool storing, const sst_format_info *format, int p, void *
 
 MATH_FN void *element_at(const sst_format_info *format, const sample_rows *rows, int x, int y)
 {
-    return row_of(rows, y) + (ptrdiff_t)x * rows->step * format->sample_size;
+    return nearest_row(rows, y) + (ptrdiff_t)x * rows->step * format->sample_size;
 }
 
 /* Loads `count` elements of source plane `p` from column `x` on, repeating the edges. */
@@ -93,8 +94,13 @@ MATH_FN void load_span(const grade_job *job, int p, samples *values, int x, int 
 
 MATH_FN void add_row(float *restrict sum, const float *restrict row, float weight, bool first, int count)
 {
-    for (int i = 0; i < count; i++)
-        sum[i] = (first ? 0.0F : sum[i]) + row[i] * weight;
+    if (first) {
+        for (int i = 0; i < count; i++)
+            sum[i] = row[i] * weight;
+    } else {
+        for (int i = 0; i < count; i++)
+            sum[i] += row[i] * weight;
+    }
 }
 
 /* Runs start at even positions, and `to` has room for one more than an odd count. */
@@ -160,29 +166,57 @@ MATH_FN void shape_run(lut_grid shaper, samples *pixels, int count)
     }
 }
 
+/* The planes that the next run reads or writes: its first byte in each, and the bytes per pixel. */
+typedef struct next_run {
+    const char *start[2 * SST_MAX_PLANES];
+    ptrdiff_t step[2 * SST_MAX_PLANES];
+    int count;
+} next_run;
+
+MATH_FN void add_planes(next_run *next, const sst_format_info *format, const sample_rows components[4],
+                        run at)
+{
+    for (int p = 0; p < format->planes; p++) {
+        const sample_rows *rows = &components[format->plane[p].component[0]];
+        if (rows->grid != at.grid || rows->width < RUN)
+            continue;
+        const bool row_ends = at.x + RUN >= rows->width;
+        const int x = row_ends ? 0 : min_int(at.x + RUN, rows->width - RUN);
+        next->start[next->count] = element_at(format, rows, x, at.y + row_ends);
+        next->step[next->count++] = (ptrdiff_t)rows->step * format->sample_size;
+    }
+}
+
 /* Finding corners vectorises across pixels. Mixing them does so across a node's channels instead, since one
- * load of a whole node is several times faster than gathering its channels. */
+ * load of a whole node is several times faster than gathering its channels. Memory would idle meanwhile, so
+ * the next run is fetched bit by bit. */
 MATH_FN void look_up_run(lut_grid cube, bool tetrahedral, const samples *pixels, node_vector *colors,
-                         int count)
+                         int count, const next_run *next)
 {
     _Alignas(64) uint32_t node[LUT_MAX_CORNERS][RUN];
     _Alignas(64) float weight[LUT_MAX_CORNERS][RUN];
+    count = divide_up(count, PREFETCH_STEP) * PREFETCH_STEP;
     for (int i = 0; i < count; i++) {
         const float rgb[3] = {pixels->of[0][i], pixels->of[1][i], pixels->of[2][i]};
         lut_corners corners;
-        lut_find_corners(&corners, &cube, tetrahedral, LUT_NODE_FLOATS, rgb);
+        lut_find_corners(&corners, &cube, tetrahedral, LUT_NODE_FLOATS, 1.0F, rgb);
         UNROLL
         for (int k = 0; k < lut_corner_count(tetrahedral); k++) {
             node[k][i] = (uint32_t)corners.node[k];
             weight[k][i] = corners.weight[k];
         }
     }
-    for (int i = 0; i < count; i++) {
-        node_vector sum = *(const node_vector *)(cube.nodes + node[0][i]) * weight[0][i];
+    for (ptrdiff_t first = 0; first < count; first += PREFETCH_STEP) {
+        for (int p = 0; p < next->count; p++)
+            __builtin_prefetch(next->start[p] + first * next->step[p]);
         UNROLL
-        for (int k = 1; k < lut_corner_count(tetrahedral); k++)
-            sum += *(const node_vector *)(cube.nodes + node[k][i]) * weight[k][i];
-        colors[i] = sum;
+        for (ptrdiff_t i = first; i < first + PREFETCH_STEP; i++) {
+            node_vector sum = *(const node_vector *)(cube.nodes + node[0][i]) * weight[0][i];
+            UNROLL
+            for (int k = 1; k < lut_corner_count(tetrahedral); k++)
+                sum += *(const node_vector *)(cube.nodes + node[k][i]) * weight[k][i];
+            colors[i] = sum;
+        }
     }
 }
 
@@ -210,10 +244,13 @@ MATH_FN void grade_run(const grade_job *job, run at, samples *pixels)
     apply_matrix_to_run(job->color.matrix, pixels, at.count);
     if (lut->shaper.nodes)
         shape_run(lut->shaper, pixels, at.count);
+    next_run next = {0};
+    add_planes(&next, &job->src_format, job->src, at);
+    add_planes(&next, &job->dst_format, job->dst, at);
     if (lut->tetrahedral)
-        look_up_run(lut->cube, true, pixels, colors, at.count);
+        look_up_run(lut->cube, true, pixels, colors, at.count, &next);
     else
-        look_up_run(lut->cube, false, pixels, colors, at.count);
+        look_up_run(lut->cube, false, pixels, colors, at.count, &next);
     finish_run(job->color, (const float *)colors, pixels, at.count);
     for (int p = 0; p < job->dst_format.planes; p++) {
         const sample_rows *rows = &job->dst[job->dst_format.plane[p].component[0]];

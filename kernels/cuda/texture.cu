@@ -2,8 +2,6 @@
 
 #include "kernels/cuda/check.h"
 
-#define DEVICE_FN static __device__ __forceinline__
-
 enum { BLOCK_THREADS = 256, POSITIONS_PER_THREAD = 4 };
 
 /* NOLINTBEGIN(bugprone-branch-clone): the branches differ in type. */

@@ -16,7 +16,7 @@ typedef struct regrid {
 /* One component of a frame. */
 typedef struct sample_rows {
     char *data; /* Its first sample; NULL where the frame lacks it. */
-    ptrdiff_t pitch;
+    int pitch;
     int step; /* Samples from one to the next. */
     int width, height;
     int grid; /* CHROMA_GRID if it is subsampled. */
@@ -51,8 +51,13 @@ MATH_FN bool regrid_copies(const regrid *filter)
     return !filter->up && filter->weight[0][1] == 1.0F;
 }
 
-/* Row `y`, or the nearest that exists. */
-MATH_FN char *row_of(const sample_rows *rows, int y)
+MATH_FN char *row_at(const sample_rows *rows, int y)
 {
-    return rows->data + clamp_int(y, 0, rows->height - 1) * rows->pitch;
+    return rows->data + (ptrdiff_t)y * rows->pitch;
+}
+
+/* Row `y`, or the nearest that exists. */
+MATH_FN char *nearest_row(const sample_rows *rows, int y)
+{
+    return row_at(rows, clamp_int(y, 0, rows->height - 1));
 }

@@ -22,7 +22,7 @@ typedef struct lut_view {
     bool tetrahedral;
 } lut_view;
 
-/* The nodes that make up a colour; lut_corner_count says how many. The weights sum to 1. */
+/* The nodes that make up a colour; lut_corner_count says how many. */
 typedef struct lut_corners {
     int node[LUT_MAX_CORNERS];
     float weight[LUT_MAX_CORNERS];
@@ -43,32 +43,42 @@ MATH_FN int lut_corner_count(bool tetrahedral)
     return tetrahedral ? 4 : LUT_MAX_CORNERS;
 }
 
-/* The node before `value` on one axis, and the way to the next. Beyond the domain, its edge holds. */
-MATH_FN int lut_locate(const lut_grid *grid, int axis, float value, float *fraction)
+/* On the GPU, a node's number is found as the mantissa of 2^23: conversions run at an eighth of the rate of
+ * a sum. The exponent's bits stay on it, to be taken off all three axes at once. */
+#ifdef __CUDA_ARCH__
+#define LUT_NODE_BIAS 0x4B000000U
+#else
+#define LUT_NODE_BIAS 0U
+#endif
+
+/* The node before `value` on one axis, plus the bias, and the way to the next in 0..`whole`, a power of two.
+ * Beyond the domain, its edge holds. */
+MATH_FN uint32_t lut_locate(const lut_grid *grid, int axis, float value, float whole, float *fraction)
 {
     const float unit = clamp_unit(value * grid->scale[axis] + grid->offset[axis]);
 #ifdef __CUDA_ARCH__
-    /* Conversions between float and int run at an eighth of the rate of this sum. */
-    const float rounded_down = __fmaf_rd(unit, grid->reach, 0x1p23F);
-    const int node = (int)(bits_from_float(rounded_down) - bits_from_float(0x1p23F));
-    *fraction = unit * grid->reach - (rounded_down - 0x1p23F);
+    const float biased = __fmaf_rd(unit, grid->reach, 0x1p23F);
+    *fraction = unit * (grid->reach * whole) - fmaf(biased, whole, -0x1p23F * whole);
+    return bits_from_float(biased);
 #else
     const int node = (int)(unit * grid->reach);
-    *fraction = unit * grid->reach - (float)node;
+    *fraction = (unit * grid->reach - (float)node) * whole;
+    return (uint32_t)node;
 #endif
-    return node;
 }
 
 MATH_FN float lut_shape(const lut_grid *shaper, int channel, float value)
 {
     float fraction;
-    const int index = lut_locate(shaper, channel, value, &fraction) * LUT_NODE_FLOATS + channel;
+    const int node = (int)(lut_locate(shaper, channel, value, 1.0F, &fraction) - LUT_NODE_BIAS);
+    const int index = node * LUT_NODE_FLOATS + channel;
     return shaper->nodes[index] * (1.0F - fraction) + shaper->nodes[index + LUT_NODE_FLOATS] * fraction;
 }
 
 /* Walks from the cell's first node to its last, along the axis of the largest fraction first. Where
  * fractions tie, the node between them has no weight, so either axis will do. */
-MATH_FN void lut_tetrahedron(lut_corners *corners, int first, const int step[3], const float fraction[3])
+MATH_FN void lut_tetrahedron(lut_corners *corners, int first, const int step[3], const float fraction[3],
+                             float total)
 {
     const float high = max_float(fraction[0], fraction[1]);
     const float low = min_float(fraction[0], fraction[1]);
@@ -82,43 +92,46 @@ MATH_FN void lut_tetrahedron(lut_corners *corners, int first, const int step[3],
     corners->node[1] = first + (fraction[2] > high ? step[2] : high_step);
     corners->node[2] = last - (fraction[2] < low ? step[2] : low_step);
     corners->node[3] = last;
-    corners->weight[0] = 1.0F - largest;
+    corners->weight[0] = total - largest;
     corners->weight[1] = largest - middle;
     corners->weight[2] = middle - smallest;
     corners->weight[3] = smallest;
 }
 
-/* Each axis in turn, blue first, splits every corner so far in two. */
-MATH_FN void lut_box(lut_corners *corners, int first, const int step[3], const float fraction[3])
+/* Each axis in turn, blue first, splits every corner so far in two. Only blue's fraction is of `total`. */
+MATH_FN void lut_box(lut_corners *corners, int first, const int step[3], const float fraction[3], float total)
 {
     corners->node[0] = first;
-    corners->weight[0] = 1.0F;
+    corners->weight[0] = total;
     UNROLL
     for (int axis = 2; axis >= 0; axis--) {
         UNROLL
         for (int near = 0; near < LUT_MAX_CORNERS; near += 2 << axis) {
             const int far = near + (1 << axis);
             corners->node[far] = corners->node[near] + step[axis];
-            corners->weight[far] = corners->weight[near] * fraction[axis];
+            corners->weight[far] = axis == 2 ? fraction[axis] : corners->weight[near] * fraction[axis];
             corners->weight[near] -= corners->weight[far];
         }
     }
 }
 
-/* Nodes are numbered in steps of `node_size`, so that a caller can have bytes or floats at no cost. */
+/* Nodes are numbered in steps of `node_size`, and the weights sum to `total`, a power of two. Neither costs
+ * an instruction per pixel on the GPU. */
 MATH_FN void lut_find_corners(lut_corners *corners, const lut_grid *cube, bool tetrahedral, int node_size,
-                              const float rgb[3])
+                              float total, const float rgb[3])
 {
     const int step[3] = {node_size, node_size * cube->size, node_size * cube->size * cube->size};
     float fraction[3];
-    int first = 0;
+    uint32_t first = 0U - LUT_NODE_BIAS * (uint32_t)(step[0] + step[1] + step[2]);
     UNROLL
-    for (int axis = 0; axis < 3; axis++)
-        first += lut_locate(cube, axis, rgb[axis], &fraction[axis]) * step[axis];
+    for (int axis = 0; axis < 3; axis++) {
+        const float whole = tetrahedral || axis == 2 ? total : 1.0F;
+        first += lut_locate(cube, axis, rgb[axis], whole, &fraction[axis]) * (uint32_t)step[axis];
+    }
     if (tetrahedral)
-        lut_tetrahedron(corners, first, step, fraction);
+        lut_tetrahedron(corners, (int)first, step, fraction, total);
     else
-        lut_box(corners, first, step, fraction);
+        lut_box(corners, (int)first, step, fraction, total);
 }
 
 MATH_FN void lut_add_node(float sum[3], const float *nodes, int node, float weight)
@@ -139,7 +152,7 @@ MATH_FN void lut_add_node(float sum[3], const float *nodes, int node, float weig
 MATH_FN void lut_interpolate(const lut_grid *cube, bool tetrahedral, float rgb[3])
 {
     lut_corners corners;
-    lut_find_corners(&corners, cube, tetrahedral, 1, rgb);
+    lut_find_corners(&corners, cube, tetrahedral, 1, 1.0F, rgb);
     float sum[3] = {0.0F, 0.0F, 0.0F};
     UNROLL
     for (int k = 0; k < lut_corner_count(tetrahedral); k++)

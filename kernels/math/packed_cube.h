@@ -1,43 +1,43 @@
 /* A LUT's cube at one word a node, so that the usual 33 nodes a side fit in a GPU's shared memory.
  *
- * Red has the lowest 11 bits, green the next 11, and blue the top 10. */
+ * Red has the lowest 11 bits, green the next 11, and blue the top 10. A field is used as it is, as a
+ * subnormal float, which the GPU multiplies at full speed; large weights make the products normal again. */
 #pragma once
 
 #include "kernels/math/sample.h"
 
+/* What the weights of packed nodes sum to. */
+#define PACKED_TOTAL 0x1p100F
+
 typedef struct packed_cube {
     const uint32_t *nodes;
-    int count;                 /* Rounded up to whole 16-byte vectors. */
-    float scale[3], offset[3]; /* Take unpacked fields, or a mix of them, to colours. */
-    float span;                /* From the lowest value to the highest; the error is under 1/2046 of it. */
+    int count;           /* Rounded up to whole 16-byte vectors. */
+    float low, span;     /* Of the values. Packing moves none by over 1/2046 of the span. */
+    float scale[3];      /* A colour is a weighted sum of fields times this, plus `low`. */
+    int multiprocessors; /* Of the GPU that holds it. */
+    bool fits_shared;
 } packed_cube;
 
-/* `unit` is the node's colour as a share of the span. Blue is unpacked with the other fields trailing it
- * as a fraction, which saves a mask, so it is rounded with them in place. */
-MATH_FN uint32_t pack_node(const float unit[3])
+MATH_FN uint32_t pack_node(const packed_cube *cube, const float rgb[3])
 {
-    const uint32_t lower = nearest_code(unit[0] * 2047.0F, 2047.0F) | nearest_code(unit[1] * 2047.0F, 2047.0F)
-                                                                          << 11;
-    return lower | nearest_code(unit[2] * 1023.0F + 0.5F - (float)lower * 0x1p-22F, 1023.0F) << 22;
-}
-
-/* Each field becomes the mantissa of a float in 1..2, which takes no conversion. */
-MATH_FN void unpack_node(uint32_t node, float fields[3])
-{
-    const uint32_t one = bits_from_float(1.0F);
-    fields[0] = float_from_bits((node << 12 & 0x7FF000U) | one);
-    fields[1] = float_from_bits((node & 0x3FF800U) | one);
-    fields[2] = float_from_bits((node >> 9) + one);
-}
-
-/* Sets the scale and offset for values that start at `low`. */
-MATH_FN void set_packed_range(packed_cube *cube, float low, float span)
-{
-    const float field_of_low[3] = {1.0F, 1.0F, 1.0F + 0.5F / 1024.0F};
-    const float field_span[3] = {2047.0F / 2048.0F, 2047.0F / 4096.0F, 1023.0F / 1024.0F};
-    cube->span = span;
+    uint32_t node = 0;
     for (int c = 0; c < 3; c++) {
-        cube->scale[c] = span / field_span[c];
-        cube->offset[c] = low - field_of_low[c] * cube->scale[c];
+        const float largest = c < 2 ? 2047.0F : 1023.0F;
+        node |= nearest_code((rgb[c] - cube->low) / cube->span * largest, largest) << 11 * c;
     }
+    return node;
+}
+
+MATH_FN uint32_t packed_field(uint32_t node, int channel)
+{
+    return channel < 2 ? node & 0x7FFU << 11 * channel : node >> 22;
+}
+
+MATH_FN void set_packed_range(packed_cube *cube, float low, float high)
+{
+    const float weighted_bit = 0x1p-49F; /* The smallest subnormal times PACKED_TOTAL. */
+    cube->low = low;
+    cube->span = high - low;
+    for (int c = 0; c < 3; c++)
+        cube->scale[c] = cube->span / ((float)packed_field(UINT32_MAX, c) * weighted_bit);
 }

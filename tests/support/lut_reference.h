@@ -1,4 +1,4 @@
-/* LUTs for tests, and what they do to a picture, in plain double precision. */
+/* LUTs for tests, and what they do to a colour, in plain double precision. */
 #pragma once
 
 #include "tests/support/picture.h"
@@ -19,8 +19,7 @@ void reference_lut_free(reference_lut *lut);
 /* The library's LUT for the same tables, in the memory under test. */
 sst_lut *library_lut(const reference_lut *lut);
 
-void reference_look_up(const reference_lut *lut, double rgb[3]);
+/* Writes a cube over 0..1 to a new file. `path` ends with XXXXXX.cube, and gets the file's name. */
+void write_cube(char *path, const sst_lut_table *cube);
 
-/* Fetches `dst` and asserts that each code is within `tolerance` of the unrounded result; floats count in
- * steps of 1/1024. Neither frame's colour may have a field left at its default. */
-void assert_graded(const picture *dst, const picture *src, const reference_lut *lut, double tolerance);
+void reference_look_up(const reference_lut *lut, double rgb[3]);

@@ -163,10 +163,12 @@ static double exact_code(double signal[4], int component, const sst_frame *dst, 
     return fmin(fmax(signal[component] * out.span + out.zero, 0), ldexp(1, format->depth) - 1);
 }
 
-static double tolerance(const sst_format_info *format, double exact)
+static double tolerance(const sst_format_info *format, double exact, const scale_recipe *recipe)
 {
     if (is_float(format))
         return 4e-5 + (format->sample == SST_SAMPLE_F16 ? fabs(exact) / 2048 : 0);
+    if (recipe->tolerance > 0)
+        return recipe->tolerance;
     return format->depth == 16 ? 1 : 0.6;
 }
 
@@ -192,7 +194,7 @@ static void assert_component(const picture *dst, int component, const picture *s
                 signal[c] = (source[c][i] - levels_of(&src->frame, c).zero) / levels_of(&src->frame, c).span;
         const double exact = exact_code(signal, component, &dst->frame, &src->frame, recipe);
         const double got = picture_get(dst, component, i % width, i / width);
-        if (!(fabs(got - exact) <= tolerance(format, exact)))
+        if (!(fabs(got - exact) <= tolerance(format, exact, recipe)))
             ck_abort_msg("%s %dx%d to %s %dx%d, %s: component %d at %d, %d is %g, not %g",
                          sst_format_describe(src->host.format)->name, src->host.width, src->host.height,
                          format->name, dst->host.width, dst->host.height,
@@ -209,6 +211,11 @@ void assert_scaled(const picture *dst, const picture *src, const scale_recipe *r
     for (int c = 0; c < 4; c++)
         if (holds(dst, c))
             assert_component(dst, c, src, recipe);
+}
+
+void assert_graded(const picture *dst, const picture *src, const reference_lut *lut, double tolerance)
+{
+    assert_scaled(dst, src, &(scale_recipe){.params.no_wrap = true, .lut = lut, .tolerance = tolerance});
 }
 
 void run_scale(const picture *dst, const picture *src, const scale_recipe *recipe)

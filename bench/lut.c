@@ -1,0 +1,216 @@
+/* Grading with a 3D LUT. The photo cases run if SST_BENCH_PHOTO names a picture that ffmpeg can read. */
+#include "bench/bench.h"
+#include "bench/filter_peer.h"
+#include "bench/npp.h"
+#include "kernels/math/sample.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { LARGEST_CUBE = 65 };
+
+typedef struct lut_case {
+    sst_format format;
+    int size;
+    sst_interpolation interpolation;
+} lut_case;
+
+typedef struct lut_job {
+    lut_case of;
+    bench_frames *dst, *src;
+    sst_lut *lut;
+    sst_pool *pool;
+    void *peer;
+} lut_job;
+
+/* The look: channels mixed, then a curve so gentle that a cube follows it within a fraction of a code. */
+static double graded(const double rgb[3], int component)
+{
+    const double mixed =
+        0.8 * fmin(fmax(rgb[component], 0), 1) + 0.2 * fmin(fmax(rgb[(component + 1) % 3], 0), 1);
+    return mixed * (0.5 + 0.5 * mixed);
+}
+
+static double node_value(int size, int node, int component)
+{
+    const int place[3] = {node % size, node / size % size, node / size / size};
+    const double last = size - 1;
+    return graded((double[]){place[0] / last, place[1] / last, place[2] / last}, component);
+}
+
+/* BT.709 in limited range, with left-sited 4:2:0. Luma is checked on the even columns. */
+static double expected_yuv(bench_frames *src, int component, int x, int y)
+{
+    double yuv[3] = {0};
+    if (component == 0) {
+        yuv[0] = x % 2 ? NAN : bench_value(src, 0, x, y);
+        for (int c = 1; c < 3; c++)
+            yuv[c] = 0.75 * bench_value(src, c, x / 2, y / 2) +
+                     0.25 * bench_value(src, c, x / 2, y / 2 + y % 2 * 2 - 1);
+    } else {
+        for (int row = 0; row < 4; row++)
+            for (int column = -1; column <= 1; column++)
+                yuv[0] += (row % 3 ? 3 : 1) * (column ? 1 : 2) *
+                          bench_value(src, 0, 2 * x + column, 2 * y - 1 + row) / 32;
+        for (int c = 1; c < 3; c++)
+            yuv[c] = bench_value(src, c, x, y);
+    }
+    if (isnan(yuv[0]))
+        return NAN;
+    const double step = 1 << (sst_format_describe(src->frame[0].format)->depth - 8);
+    const double luma = (yuv[0] / step - 16) / 219, u = (yuv[1] / step - 128) / 224,
+                 v = (yuv[2] / step - 128) / 224;
+    const double rgb[3] = {luma + 1.5748 * v, luma - 0.187324 * u - 0.468124 * v, luma + 1.8556 * u};
+    const double new_luma = 0.2126 * graded(rgb, 0) + 0.7152 * graded(rgb, 1) + 0.0722 * graded(rgb, 2);
+    const double codes[3] = {16 + 219 * new_luma, 128 + 224 * (graded(rgb, 2) - new_luma) / 1.8556,
+                             128 + 224 * (graded(rgb, 0) - new_luma) / 1.5748};
+    return codes[component] * step;
+}
+
+static double expected(void *context, int component, int x, int y)
+{
+    bench_frames *src = ((lut_job *)context)->src;
+    const sst_format_info *format = sst_format_describe(src->frame[0].format);
+    if (format->model == SST_MODEL_YUV)
+        return expected_yuv(src, component, x, y);
+    if (component == COMPONENT_ALPHA)
+        return bench_value(src, component, x, y);
+    double rgb[3];
+    for (int c = 0; c < 3; c++)
+        rgb[c] = bench_value(src, c, x, y) / largest_code(format);
+    return graded(rgb, component) * largest_code(format);
+}
+
+static double one_code(sst_format format)
+{
+    return sample_is_float(sst_format_describe(format)->sample) ? 1.0 / 1024 : 1;
+}
+
+static int ours(void *context, int set)
+{
+    const lut_job *job = context;
+    return sst_lut_apply(job->lut, &job->dst->frame[set], &job->src->frame[set],
+                         &(sst_lut_apply_params){job->pool}, bench_stream());
+}
+
+#if SST_HAVE_NPP
+static int npp_trilinear(void *context, int set)
+{
+    const lut_job *job = context;
+    const sst_plane dst = job->dst->frame[set].plane[0], src = job->src->frame[set].plane[0];
+    const int size = job->of.size;
+    static Npp8u levels[LARGEST_CUBE];
+    for (int i = 0; i < size; i++)
+        levels[i] = (Npp8u)lround(255.0 * i / (size - 1));
+    return nppiLUT_Trilinear_8u_C4R_Ctx(src.data, (int)src.pitch, dst.data, (int)dst.pitch,
+                                        (NppiSize){job->dst->frame[0].width, job->dst->frame[0].height},
+                                        job->peer, (Npp8u *[]){levels, levels, levels},
+                                        (int[]){size, size, size}, bench_npp());
+}
+
+/* NPP's nodes and their places are whole codes, so it gets a wider tolerance. A graph of its calls
+ * faults when replayed. */
+static void time_npp(lut_job *job)
+{
+    static uint8_t nodes[LARGEST_CUBE * LARGEST_CUBE * LARGEST_CUBE][4];
+    const int count = job->of.size * job->of.size * job->of.size;
+    for (int node = 0; node < count; node++)
+        for (int c = 0; c < 3; c++)
+            nodes[node][c] = (uint8_t)lround(255 * node_value(job->of.size, node, c));
+    job->peer = bench_noise(SST_FORMAT_RGBA, 1024, divide_up(count, 1024))->frame[0].plane[0].data;
+    BENCH_REQUIRE(
+        cudaMemcpyAsync(job->peer, nodes, count * sizeof nodes[0], cudaMemcpyDefault, bench_stream()));
+    bench_peer("nppiLUT_Trilinear", npp_trilinear, job,
+               (bench_check){job->dst, expected, .tolerance = 3, .no_graph = true});
+}
+#endif
+
+#if SST_HAVE_AVFILTER
+/* lut3d truncates, and takes YUV through FFmpeg's converter, which filters chroma in its own way. */
+static void time_lut3d(lut_job *job)
+{
+    char path[] = "/tmp/bench_lut_XXXXXX.cube";
+    FILE *file = fdopen(mkstemps(path, strlen(".cube")), "w");
+    if (!file)
+        abort();
+    const int size = job->of.size;
+    (void)fprintf(file, "LUT_3D_SIZE %d\n", size);
+    for (int i = 0; i < 3 * size * size * size; i++)
+        (void)fprintf(file, "%.6f%c", node_value(size, i / 3, i % 3), i % 3 == 2 ? '\n' : ' ');
+    BENCH_REQUIRE(fclose(file));
+    char filter[128];
+    (void)snprintf(filter, sizeof filter, "lut3d=%s:interp=%s", path,
+                   sst_name_of(SST_ENUM_INTERPOLATION, job->of.interpolation));
+    const bool yuv = sst_format_describe(job->of.format)->model == SST_MODEL_YUV;
+    const bench_check check = {job->dst, expected, .tolerance = one_code(job->of.format) * (yuv ? 12 : 1.5),
+                               .outliers = yuv ? 0.05 : 0};
+    bench_filter_peer("lut3d", filter, job->src, sst_pool_threads(job->pool), job, check);
+    BENCH_REQUIRE(unlink(path));
+}
+#endif
+
+static sst_lut *new_lut(lut_case of)
+{
+    static float values[LARGEST_CUBE * LARGEST_CUBE * LARGEST_CUBE * 3];
+    for (int i = 0; i < 3 * of.size * of.size * of.size; i++)
+        values[i] = (float)node_value(of.size, i / 3, i % 3);
+    sst_lut *lut;
+    BENCH_REQUIRE(sst_lut_create(&lut, &(sst_lut_table){.size = of.size, .values = values}, NULL,
+                                 &(sst_lut_params){bench_memory(), of.interpolation}));
+    return lut;
+}
+
+static void run_case(sst_memory memory, lut_case of, bool photo, bool threads)
+{
+    const bool on_gpu = memory == SST_MEMORY_CUDA;
+    const int width = on_gpu ? 7680 : 3840;
+    if (photo && !bench_has_photo())
+        return;
+    if (!bench_begin(memory, "lut %s %s %d %s %s%s", sst_format_describe(of.format)->name,
+                     on_gpu ? "8k" : "4k", of.size, sst_name_of(SST_ENUM_INTERPOLATION, of.interpolation),
+                     photo ? "photo" : "noise", threads ? " threads" : ""))
+        return;
+    lut_job job = {
+        .of = of,
+        .dst = bench_noise(of.format, width, width / 2),
+        .src = (photo ? bench_photo : bench_noise)(of.format, width, width / 2),
+        .lut = new_lut(of),
+        .pool = threads ? bench_pool() : NULL,
+    };
+    bench_ours(ours, &job, (bench_check){job.dst, expected, .tolerance = one_code(of.format)});
+    bench_copy_limit(bench_bytes(job.dst));
+#if SST_HAVE_NPP
+    if (on_gpu && of.format == SST_FORMAT_RGBA)
+        time_npp(&job);
+#endif
+#if SST_HAVE_AVFILTER
+    if (!on_gpu)
+        time_lut3d(&job);
+#endif
+    sst_lut_destroy(job.lut);
+    bench_end();
+}
+
+BENCH_SUITE(lut_cases)
+{
+    static const lut_case cases[] = {
+        {SST_FORMAT_RGBA, 33, SST_INTERPOLATION_TETRAHEDRAL},
+        {SST_FORMAT_RGBA, 33, SST_INTERPOLATION_TRILINEAR},
+        {SST_FORMAT_RGBA, 65, SST_INTERPOLATION_TETRAHEDRAL},
+        {SST_FORMAT_RGBA, 65, SST_INTERPOLATION_TRILINEAR},
+        {SST_FORMAT_NV12, 33, SST_INTERPOLATION_TETRAHEDRAL},
+        {SST_FORMAT_P010, 33, SST_INTERPOLATION_TETRAHEDRAL},
+        {SST_FORMAT_P010, 65, SST_INTERPOLATION_TETRAHEDRAL},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        for (int photo = 0; photo < 2; photo++)
+            run_case(SST_MEMORY_CUDA, cases[i], photo, false);
+    for (int threads = 0; threads < 2; threads++) {
+        run_case(SST_MEMORY_HOST, cases[0], false, threads);
+        run_case(SST_MEMORY_HOST, cases[0], true, threads);
+        run_case(SST_MEMORY_HOST, cases[1], true, threads);
+        run_case(SST_MEMORY_HOST, (lut_case){.format = SST_FORMAT_YUV420P10, .size = 33}, true, threads);
+        /* The format for which lut3d has assembly. */
+        run_case(SST_MEMORY_HOST, (lut_case){.format = SST_FORMAT_RGBP_F32, .size = 33}, false, threads);
+    }
+}

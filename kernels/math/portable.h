@@ -16,7 +16,14 @@
 #endif
 #else
 #define MATH_FN static inline __attribute__((always_inline, unused))
+#ifdef __clang__
+/* Given a count, clang unrolls before inlining has made the bound a constant, and can then not vectorise.
+ * Loop pragmas are hints, so one that it cannot follow is no fault. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 #endif
 
 #ifdef __cplusplus

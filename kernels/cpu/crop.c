@@ -1,7 +1,7 @@
 /* Copies and fills pieces, in bands of rows. */
 #include "kernels/cpu/crop.h"
 
-#include "kernels/cpu/pool.h"
+#include "kernels/cpu/vector.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -9,12 +9,13 @@
 
 enum {
     BAND_BYTES = 256 << 10,
-    CACHE_LINE = 64,
+    LINE = 64,
+    LINE_WORDS = LINE / 4,
+    /* How far ahead rows are fetched. The processor foresees the next line, but not the next row. */
+    PREFETCHED_BYTES = 4096,
     /* More than this would not stay in cache for the next reader anyway. */
-    STREAMED_BYTES = 16 << 20,
+    STREAMED_BYTES = 8 << 20,
 };
-
-typedef uint32_t chunk __attribute__((vector_size(16)));
 
 typedef struct copy_work {
     const piece *pieces;
@@ -24,99 +25,103 @@ typedef struct copy_work {
     int first_band[MOST_PIECES];
 } copy_work;
 
-MATH_FN chunk load_chunk(const uint8_t *from)
-{
-    chunk value;
-    memcpy(&value, from, sizeof value);
-    return value;
-}
-
 /* A streamed store bypasses the cache, which saves reading the line that it overwrites. `to` is aligned. */
-MATH_FN void stream_chunk(uint8_t *to, chunk value)
+MATH_FN void stream_line(uint8_t *to, const uint32_t line[LINE_WORDS])
 {
 #ifdef __SSE2__
-    _mm_stream_si128((__m128i *)to, (__m128i)value);
+    UNROLL
+    for (int i = 0; i < LINE / 16; i++)
+        _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)line + i));
 #else
-    memcpy(to, &value, sizeof value);
+    memcpy(to, line, LINE);
 #endif
 }
 
-static void finish_streaming(void)
+MATH_FN void finish_streaming(void)
 {
 #ifdef __SSE2__
     _mm_sfence();
 #endif
 }
 
-MATH_FN chunk source_chunk(const uint8_t *from, int taps, ptrdiff_t across, ptrdiff_t down, code_lanes lanes)
+MATH_FN void make_line(uint32_t line[LINE_WORDS], const piece *part, code_lanes lanes, int taps,
+                       const uint8_t *from)
 {
-    const chunk first = load_chunk(from);
-    if (taps == 1)
-        return first;
-    const chunk last = load_chunk(from + across + down);
-    if (taps == 2)
-        return MEAN_OF_2(lanes, first, last);
-    const chunk second = load_chunk(from + across);
-    const chunk third = load_chunk(from + down);
-    return MEAN_OF_4(lanes, first, second, third, last);
+    for (ptrdiff_t w = 0; w < LINE_WORDS; w++) {
+        uint32_t tap[4] = {0};
+        UNROLL
+        for (int t = 0; t < taps; t++)
+            memcpy(&tap[t], from + tap_offset(part, t) + 4 * w, 4);
+        line[w] = mean_of_taps(lanes, tap, taps);
+    }
 }
 
-/* Writes bytes `start` to `end` of a row through the cache. The last chunk may overlap the one before. */
-MATH_FN void copy_cached(const piece *part, code_lanes lanes, int taps, int row, int start, int end)
+/* Copies a row of a line or more, while it fetches the one `ahead` rows further down. */
+MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool streamed, int row, int ahead)
 {
-    const uint8_t *from = part->src + (ptrdiff_t)row * part->src_pitch;
-    uint8_t *to = part->dst + (ptrdiff_t)row * part->dst_pitch;
-    const int size = (int)sizeof(chunk);
-    if (taps == 1) {
-        memcpy(to + start, from + start, (size_t)(end - start));
-    } else if (end - start < size) {
-        for (int offset = start; offset < end; offset += lanes.sample_size)
-            copy_piece_sample(part, lanes, row, offset);
-    } else {
-        for (int offset = start; offset < end; offset += size) {
-            const int at = min_int(offset, end - size);
-            const chunk value = source_chunk(from + at, taps, part->next_x, piece_bytes_down(part), lanes);
-            memcpy(to + at, &value, sizeof value);
+    const uint8_t *from = piece_source(part, row);
+    uint8_t *to = piece_destination(part, row);
+    const uint8_t *next_from = piece_source(part, row + ahead + max_int(part->next_y, 0));
+    const uint8_t *next_to = piece_destination(part, row + ahead);
+    const int last = part->row_size - LINE;
+    uint32_t line[LINE_WORDS];
+
+    int offset = (int)(-(uintptr_t)to % LINE);
+    if (offset) {
+        __builtin_prefetch(next_from, 0, 2);
+        __builtin_prefetch(next_to, 1, 2);
+        make_line(line, part, lanes, taps, from);
+        memcpy(to, line, (size_t)offset);
+    }
+    for (; offset <= last; offset += LINE) {
+        __builtin_prefetch(next_from + offset + LINE - 1, 0, 2);
+        make_line(line, part, lanes, taps, from + offset);
+        if (streamed) {
+            stream_line(to + offset, line);
+        } else {
+            __builtin_prefetch(next_to + offset, 1, 2);
+            memcpy(to + offset, line, LINE);
         }
     }
-}
-
-/* Streams the row's whole cache lines, and meanwhile fetches the next row, which hardware cannot foresee. */
-MATH_FN void copy_streamed(const piece *part, code_lanes lanes, int taps, int row)
-{
-    const uint8_t *from = part->src + (ptrdiff_t)row * part->src_pitch;
-    uint8_t *to = part->dst + (ptrdiff_t)row * part->dst_pitch;
-    const ptrdiff_t ahead = row + 1 < part->rows ? part->src_pitch + piece_bytes_down(part) : 0;
-    int offset = min_int((int)(-(uintptr_t)to % CACHE_LINE), part->row_size);
-    copy_cached(part, lanes, taps, row, 0, offset);
-    for (; offset + CACHE_LINE <= part->row_size; offset += CACHE_LINE) {
-        __builtin_prefetch(from + offset + ahead, 0, 2);
-        UNROLL
-        for (int i = 0; i < CACHE_LINE; i += (int)sizeof(chunk))
-            stream_chunk(to + offset + i,
-                         source_chunk(from + offset + i, taps, part->next_x, piece_bytes_down(part), lanes));
+    __builtin_prefetch(next_from, 0, 2);
+    if (offset < part->row_size) {
+        __builtin_prefetch(next_from + part->row_size - 1, 0, 2);
+        __builtin_prefetch(next_to + part->row_size - 1, 1, 2);
+        make_line(line, part, lanes, taps, from + last);
+        memcpy(to + offset, (const uint8_t *)line + offset - last, (size_t)(part->row_size - offset));
     }
-    copy_cached(part, lanes, taps, row, offset, part->row_size);
 }
 
 MATH_FN void copy_rows(const copy_work *work, piece part, int taps, int first, int end)
 {
     const code_lanes lanes = work->lanes;
     for (int row = first; row < end; row++) {
+        const int ahead = min_int(divide_up(PREFETCHED_BYTES, part.row_size), part.rows - 1 - row);
         if (work->streamed)
-            copy_streamed(&part, lanes, taps, row);
+            copy_row(&part, lanes, taps, true, row, ahead);
         else
-            copy_cached(&part, lanes, taps, row, 0, part.row_size);
+            copy_row(&part, lanes, taps, false, row, ahead);
+    }
+}
+
+static void copy_narrow_rows(piece part, code_lanes lanes, int first, int end)
+{
+    for (int row = first; row < end; row++) {
+        if (piece_taps(&part) == 1)
+            memcpy(piece_destination(&part, row), piece_source(&part, row), (size_t)part.row_size);
+        else
+            for (int offset = 0; offset < part.row_size; offset += lanes.sample_size)
+                copy_piece_sample(&part, lanes, row, offset);
     }
 }
 
 static void fill_rows(piece part, int first, int end)
 {
-    uint8_t *model = part.dst + (ptrdiff_t)first * part.dst_pitch;
+    uint8_t *model = piece_destination(&part, first);
     for (int i = 0; i < part.row_size; i++)
         model[i] = (uint8_t)pattern_at(part.pattern, i);
     for (int row = first + 1; row < end; row++)
-        memcpy(part.dst + (ptrdiff_t)row * part.dst_pitch, model, (size_t)part.row_size);
+        memcpy(piece_destination(&part, row), model, (size_t)part.row_size);
 }
 
 static int band_rows(const piece *part)
@@ -124,7 +129,7 @@ static int band_rows(const piece *part)
     return divide_up(BAND_BYTES, part->row_size);
 }
 
-static void copy_band(void *context, int band, int worker)
+MATH_FN void copy_band(void *context, int band, int worker)
 {
     (void)worker;
     const copy_work *work = context;
@@ -134,6 +139,8 @@ static void copy_band(void *context, int band, int worker)
     const int end = min_int(first + band_rows(&part), part.rows);
     if (piece_is_fill(&part))
         fill_rows(part, first, end);
+    else if (part.row_size < LINE)
+        copy_narrow_rows(part, work->lanes, first, end);
     else if (piece_taps(&part) == 1)
         copy_rows(work, part, 1, first, end);
     else if (piece_taps(&part) == 2)
@@ -142,6 +149,8 @@ static void copy_band(void *context, int band, int worker)
         copy_rows(work, part, 4, first, end);
     finish_streaming();
 }
+
+VECTOR_TASK(copy_task, copy_band)
 
 void cpu_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_pool *pool)
 {
@@ -155,5 +164,5 @@ void cpu_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_p
     }
     work.streamed = bytes > STREAMED_BYTES;
     /* Waking a thread takes longer than copying one band. */
-    pool_run(bytes > BAND_BYTES ? pool : NULL, copy_band, &work, bands);
+    pool_run(bytes > BAND_BYTES ? pool : NULL, copy_task, &work, bands);
 }

@@ -86,11 +86,11 @@ static __device__ __forceinline__ void shift_pair(uint32_t out[4], chunk_pair pa
         out[i] = __funnelshift_r(words[i], words[i + 1], shift * 8);
 }
 
-/* Stores `count` rows, of which only the strip's bytes if it lies on an end of the row. */
+/* Stores a chunk on each row, or only the strip's bytes if it lies on an end of the row. */
 template <int ROWS>
 static __device__ __forceinline__ void store_strip(const piece *part, strip own, const uint32_t (*words)[4])
 {
-    uint8_t *to = part->dst + (ptrdiff_t)own.row * part->dst_pitch + own.offset;
+    uint8_t *to = piece_destination(part, own.row) + own.offset;
     const ptrdiff_t step = (ptrdiff_t)SECTOR * part->dst_pitch;
     const int rows_left = part->rows - own.row;
     if (own.end - own.start == CHUNK) {
@@ -141,9 +141,10 @@ template <int TAPS>
 static __device__ __forceinline__ void copy_strip(const piece *part, code_lanes lanes, strip own)
 {
     constexpr int ROWS = LOADS > TAPS ? LOADS / TAPS : 1;
-    const uint8_t *first = part->src + (ptrdiff_t)own.row * part->src_pitch + own.offset;
-    const uint8_t *below = first + piece_bytes_down(part);
-    const uint8_t *const from[4] = {first, below + part->next_x, first + part->next_x, below};
+    const uint8_t *from[TAPS];
+    UNROLL
+    for (int t = 0; t < TAPS; t++)
+        from[t] = piece_source(part, own.row) + own.offset + tap_offset(part, t);
     chunk_pair pairs[ROWS][TAPS];
     UNROLL
     for (int i = 0; i < ROWS * TAPS; i++) {
@@ -155,15 +156,15 @@ static __device__ __forceinline__ void copy_strip(const piece *part, code_lanes 
     uint32_t words[ROWS][4];
     UNROLL
     for (int r = 0; r < ROWS; r++) {
-        uint32_t tap[4][4];
+        uint32_t shifted[4][4] = {};
         UNROLL
         for (int t = 0; t < TAPS; t++)
-            shift_pair(tap[t], pairs[r][t], misalignment(from[t]));
+            shift_pair(shifted[t], pairs[r][t], misalignment(from[t]));
         UNROLL
-        for (int w = 0; w < 4; w++)
-            words[r][w] = TAPS == 1   ? tap[0][w]
-                          : TAPS == 2 ? MEAN_OF_2(lanes, tap[0][w], tap[1][w])
-                                      : MEAN_OF_4(lanes, tap[0][w], tap[1][w], tap[2][w], tap[3][w]);
+        for (int w = 0; w < 4; w++) {
+            const uint32_t tap[4] = {shifted[0][w], shifted[1][w], shifted[2][w], shifted[3][w]};
+            words[r][w] = mean_of_taps(lanes, tap, TAPS);
+        }
     }
     store_strip<ROWS>(part, own, words);
 }
@@ -216,8 +217,7 @@ static ragged_ends ragged_ends_of(const sst_frame *src)
 
 static bool row_meets_ragged_end(const piece *part, int row, const ragged_ends *ends)
 {
-    const uintptr_t last = (uintptr_t)part->src +
-                           (ptrdiff_t)(row + max_int(part->next_y, 0)) * part->src_pitch +
+    const uintptr_t last = (uintptr_t)piece_source(part, row + max_int(part->next_y, 0)) +
                            max_int(part->next_x, 0) + part->row_size - 1;
     for (int i = 0; i < ends->count; i++)
         if (last / CHUNK == ends->end[i] / CHUNK)

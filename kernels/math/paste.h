@@ -27,107 +27,120 @@ typedef struct paste_job {
     located_piece pieces[MOST_PASTED_PIECES];
 } paste_job;
 
-MATH_FN int mask_at(const paste_job *job, int x, int y)
+MATH_FN const uint8_t *mask_row(const paste_job *job, int y)
 {
-    return job->mask[(ptrdiff_t)y * job->mask_pitch + x];
+    return job->mask + (ptrdiff_t)min_int(y, job->mask_height - 1) * job->mask_pitch;
 }
 
-/* The mean of the mask over an element's pixels, in 0..1. */
-MATH_FN float element_weight(const paste_job *job, const located_piece *at, int column, int row)
+MATH_FN bool is_subsampled(const paste_job *job, const located_piece *at)
 {
-    const sst_plane_info *plane = &job->format.plane[at->plane];
-    const int left = at->x + (column << plane->shift_x);
-    const int top = at->y + (row << plane->shift_y);
-    int sum = mask_at(job, left, top);
-    if (plane->shift_x) {
-        const int right = min_int(left + 1, job->mask_width - 1);
-        const int bottom = min_int(top + plane->shift_y, job->mask_height - 1);
-        sum += mask_at(job, right, top) + mask_at(job, left, bottom) + mask_at(job, right, bottom);
-    } else {
-        sum *= 4;
-    }
-    return sum == 4 * FULL_MASK ? 1.0F : (float)sum * (1.0F / (4 * FULL_MASK));
+    return job->format.plane[at->plane].shift_x;
 }
 
-/* A weight of 0 or 1 ignores the other side, even if that is NaN. */
-MATH_FN float mix_by_weight(float under, float over, float weight)
+/* The mask of an element, in quarters. A `halved`, subsampled one has four pixels, and `inside` promises that
+ * the right two are in the mask too. */
+MATH_FN int mask_quarters(const paste_job *job, const located_piece *at, bool halved, bool inside, int column,
+                          int row)
 {
-    return weight == 1.0F ? over : weight == 0.0F ? under : under + weight * (over - under);
+    if (!halved)
+        return 4 * (mask_row(job, at->y + row) + at->x)[column];
+    const int shift_y = job->format.plane[at->plane].shift_y;
+    const uint8_t *top = mask_row(job, at->y + (row << shift_y)) + at->x;
+    const uint8_t *bottom = mask_row(job, at->y + (row << shift_y) + shift_y) + at->x;
+    const int left = 2 * column;
+    const int right = inside ? left + 1 : min_int(left + 1, job->mask_width - 1 - at->x);
+    return top[left] + top[right] + bottom[left] + bottom[right];
 }
 
-/* Blends one element by the mask. `sample` repeats the job's, as a constant. */
-MATH_FN void blend_element(const paste_job *job, const located_piece *at, sst_sample sample, int column,
-                           int row)
+/* The job's format with its sample type as a constant, which removes the switches on it. */
+MATH_FN sst_format_info with_sample(sst_format_info format, sst_sample sample)
 {
-    sst_format_info format = job->format;
     format.sample = sample;
     format.sample_size = sample == SST_SAMPLE_U8 ? 1 : sample == SST_SAMPLE_F32 ? 4 : 2;
-    const int channels = job->format.plane[at->plane].channels;
-    const int offset = column * channels * format.sample_size;
-    const uint8_t *from = at->part.src + (ptrdiff_t)row * at->part.src_pitch + offset;
-    uint8_t *to = at->part.dst + (ptrdiff_t)row * at->part.dst_pitch + offset;
-    const float weight = element_weight(job, at, column, row);
-    const float code_per_step = sample == SST_SAMPLE_U16 ? 1.0F / (float)(1 << format.bit_shift) : 1.0F;
+    format.bit_shift = sample == SST_SAMPLE_U16 ? format.bit_shift : 0;
+    return format;
+}
 
-    float mixed[4] = {0};
+/* The code of sample `index` in a row, blended by its mask. `means` may be false for a piece of one tap. A
+ * full or empty mask ignores the other side, even if that is NaN. */
+MATH_FN float blended_code(const sst_format_info *format, const piece *part, bool means, int quarters,
+                           int index, int row)
+{
+    const uint8_t *from = piece_source(part, row);
+    const float under = load_sample(format->sample, piece_destination(part, row), index);
+    const float over = means ? (float)(int)piece_sample(part, lanes_of(format), 4,
+                                                        from + (ptrdiff_t)index * format->sample_size)
+                             : load_sample(format->sample, from, index);
+    const float mixed = under + (float)quarters * (1.0F / (4 * FULL_MASK)) * (over - under);
+    if (sample_is_float(format->sample))
+        return quarters == 4 * FULL_MASK ? over : quarters == 0 ? under : mixed;
+    return mixed * (1.0F / (float)(1 << format->bit_shift));
+}
+
+/* A pixel of RGBA, BGRA or RGBA64. */
+typedef struct four_codes {
+    uint32_t code[4];
+} four_codes;
+
+/* The alpha test, for codes up to `largest`. `mask` counts only if `masked`. */
+MATH_FN four_codes alpha_tested(four_codes under, four_codes over, bool masked, uint32_t mask,
+                                uint32_t largest)
+{
+    const bool empty_under = under.code[COMPONENT_ALPHA] == 0;
+    const bool skips = (over.code[COMPONENT_ALPHA] <= largest / 2) | (masked & empty_under & (mask == 0));
+    const bool blends = masked & !empty_under;
+    four_codes result;
     UNROLL
     for (int c = 0; c < 4; c++) {
-        if (c >= channels)
-            break;
-        const float over =
-            sample_is_float(sample)
-                ? load_sample(sample, from, c)
-                : (float)piece_code(&at->part, lanes_of(&format), from + (ptrdiff_t)c * format.sample_size);
-        mixed[c] = mix_by_weight(load_sample(sample, to, c), over, weight) * code_per_step;
+        const uint32_t mixed = c == COMPONENT_ALPHA
+                                   ? largest
+                                   : (mask * over.code[c] + (FULL_MASK - mask) * under.code[c]) / FULL_MASK;
+        result.code[c] = skips ? under.code[c] : blends ? mixed : over.code[c];
     }
+    return result;
+}
+
+/* `whole` promises an 8-bit pixel on a multiple of 4 bytes, which then takes one access. */
+MATH_FN four_codes load_pixel(sst_sample sample, bool whole, const uint8_t *row, ptrdiff_t column)
+{
+    four_codes pixel;
     UNROLL
     for (int c = 0; c < 4; c++)
-        if (c < channels)
-            store_code(&format, to, c, mixed[c]);
+        pixel.code[c] = whole                     ? ((const uint32_t *)row)[column] >> 8 * c & 0xFF
+                        : sample == SST_SAMPLE_U8 ? row[4 * column + c]
+                                                  : ((const uint16_t *)row)[4 * column + c];
+    return pixel;
 }
 
-/* The alpha test on pixels of four `bits`-bit codes with alpha on top. `mask` is negative if there is none.
- */
-MATH_FN uint64_t alpha_tested(uint64_t under, uint64_t over, int mask, int bits)
+MATH_FN void store_pixel(sst_sample sample, bool whole, uint8_t *row, ptrdiff_t column, four_codes pixel)
 {
-    const uint32_t largest = (1U << bits) - 1;
-    if (!(over >> (4 * bits - 1)))
-        return under;
-    if (mask < 0)
-        return over;
-    if (!(under >> 3 * bits))
-        return mask ? over : under;
-    uint64_t mixed = (uint64_t)largest << 3 * bits;
-    UNROLL
-    for (int c = 0; c < 3; c++) {
-        const uint32_t sum = (uint32_t)mask * ((uint32_t)(over >> c * bits) & largest) +
-                             (uint32_t)(FULL_MASK - mask) * ((uint32_t)(under >> c * bits) & largest);
-        mixed |= (uint64_t)(sum / FULL_MASK) << c * bits;
+    if (whole) {
+        ((uint32_t *)row)[column] =
+            pixel.code[0] | pixel.code[1] << 8 | pixel.code[2] << 16 | pixel.code[3] << 24;
+        return;
     }
-    return mixed;
+    UNROLL
+    for (int c = 0; c < 4; c++) {
+        if (sample == SST_SAMPLE_U8)
+            row[4 * column + c] = (uint8_t)pixel.code[c];
+        else
+            ((uint16_t *)row)[4 * column + c] = (uint16_t)pixel.code[c];
+    }
 }
 
-/* Applies the alpha test to one pixel of RGBA, BGRA or RGBA64, which may lie at any address. */
-MATH_FN void alpha_test_pixel(const paste_job *job, const located_piece *at, int bits, int column, int row)
+MATH_FN bool has_whole_pixels(const piece *part)
 {
-    const size_t size = (size_t)bits / 2;
-    const uint8_t *from = at->part.src + (ptrdiff_t)row * at->part.src_pitch + column * size;
-    uint8_t *to = at->part.dst + (ptrdiff_t)row * at->part.dst_pitch + column * size;
-    const int mask = job->mask ? mask_at(job, at->x + column, at->y + row) : -1;
-    uint64_t over = 0;
-    uint64_t under = 0;
-    memcpy(&over, from, size);
-    memcpy(&under, to, size);
-    const uint64_t result = alpha_tested(under, over, mask, bits);
-    memcpy(to, &result, size);
+    return ((uintptr_t)part->dst | (uintptr_t)part->src | (unsigned)(part->dst_pitch | part->src_pitch)) %
+               4 ==
+           0;
 }
 
-/* `sample` and `alpha_test` repeat the job's, as constants. */
-MATH_FN void paste_element(const paste_job *job, const located_piece *at, sst_sample sample, bool alpha_test,
-                           int column, int row)
+/* What the alpha test makes of one pixel of a piece. */
+MATH_FN four_codes tested_pixel(const paste_job *job, const located_piece *at, sst_sample sample, bool whole,
+                                bool masked, int column, int row)
 {
-    if (alpha_test)
-        alpha_test_pixel(job, at, sample == SST_SAMPLE_U8 ? 8 : 16, column, row);
-    else
-        blend_element(job, at, sample, column, row);
+    return alpha_tested(load_pixel(sample, whole, piece_destination(&at->part, row), column),
+                        load_pixel(sample, whole, piece_source(&at->part, row), column), masked,
+                        masked ? (uint32_t)mask_quarters(job, at, false, true, column, row) / 4 : 0,
+                        sample == SST_SAMPLE_U8 ? UINT8_MAX : UINT16_MAX);
 }

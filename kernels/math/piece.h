@@ -33,11 +33,6 @@ MATH_FN int piece_taps(const piece *part)
     return (part->next_x ? 2 : 1) * (part->next_y ? 2 : 1);
 }
 
-MATH_FN ptrdiff_t piece_bytes_down(const piece *part)
-{
-    return (ptrdiff_t)part->next_y * part->src_pitch;
-}
-
 /* The eight bytes of a fill from `offset` in a row, on a little-endian machine. */
 MATH_FN uint64_t pattern_at(uint64_t pattern, int offset)
 {
@@ -58,48 +53,75 @@ MATH_FN code_lanes lanes_of(const sst_format_info *format)
     return lanes;
 }
 
-/* Macros, so that the CPU can apply them to vectors. No sum leaves its lane. */
-#define HALF_DIFFERENCE(lanes, a, b) ((((a) ^ (b)) & (lanes).upper) >> 1)
-#define MEAN_DOWN(lanes, a, b) (((a) & (b) & ((lanes).lowest | (lanes).upper)) + HALF_DIFFERENCE(lanes, a, b))
-
-/* (a + b + 1) / 2 in each lane. */
-#define MEAN_OF_2(lanes, a, b)                                                                               \
-    ((((a) | (b)) & ((lanes).lowest | (lanes).upper)) - HALF_DIFFERENCE(lanes, a, b))
-
-/* (a + b + c + d + 2) / 4 in each lane: the halves that two pairs lose count only if both lose one. */
-#define MEAN_OF_4(lanes, a, b, c, d)                                                                         \
-    MEAN_OF_2(lanes, MEAN_DOWN(lanes, a, b),                                                                 \
-              MEAN_DOWN(lanes, c, d) + (((a) ^ (b)) & ((c) ^ (d)) & (lanes).lowest))
-
-MATH_FN uint32_t stored_code(int sample_size, const uint8_t *sample)
+/* These work on every lane at once, and no sum leaves its lane. */
+MATH_FN uint32_t mean_rounded_down(code_lanes lanes, uint32_t a, uint32_t b)
 {
-    return sample_size == 1 ? *sample : *(const uint16_t *)sample;
+    return (a & b & (lanes.lowest | lanes.upper)) + (((a ^ b) & lanes.upper) >> 1);
 }
 
-/* What an 8- or 16-bit piece makes of its source sample at `from`, as it is stored. */
-MATH_FN uint32_t piece_code(const piece *part, code_lanes lanes, const uint8_t *from)
+/* (a + b + 1) / 2. */
+MATH_FN uint32_t mean_of_2(code_lanes lanes, uint32_t a, uint32_t b)
 {
-    const uint32_t first = stored_code(lanes.sample_size, from);
-    if (piece_taps(part) == 1)
-        return first;
-    const uint8_t *below = from + piece_bytes_down(part);
-    const uint32_t second = stored_code(lanes.sample_size, from + part->next_x);
-    const uint32_t third = stored_code(lanes.sample_size, below);
-    const uint32_t fourth = stored_code(lanes.sample_size, below + part->next_x);
-    return MEAN_OF_4(lanes, first, second, third, fourth);
+    return ((a | b) & (lanes.lowest | lanes.upper)) - (((a ^ b) & lanes.upper) >> 1);
+}
+
+/* (a + b + c + d + 2) / 4: the halves that the two pairs lose count only if both lose one. */
+MATH_FN uint32_t mean_of_4(code_lanes lanes, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    const uint32_t both_odd = (a ^ b) & (c ^ d) & lanes.lowest;
+    return mean_of_2(lanes, mean_rounded_down(lanes, a, b), mean_rounded_down(lanes, c, d) + both_odd);
+}
+
+/* From the source's first tap to tap number `tap`. With two taps, those are 0 and 1. */
+MATH_FN ptrdiff_t tap_offset(const piece *part, int tap)
+{
+    const ptrdiff_t down = (ptrdiff_t)part->next_y * part->src_pitch;
+    return tap == 0 ? 0 : tap == 1 ? down + part->next_x : tap == 2 ? down : part->next_x;
+}
+
+MATH_FN uint32_t mean_of_taps(code_lanes lanes, const uint32_t tap[4], int taps)
+{
+    return taps == 1   ? tap[0]
+           : taps == 2 ? mean_of_2(lanes, tap[0], tap[1])
+                       : mean_of_4(lanes, tap[0], tap[1], tap[2], tap[3]);
+}
+
+MATH_FN const uint8_t *piece_source(const piece *part, int row)
+{
+    return part->src + (ptrdiff_t)row * part->src_pitch;
+}
+
+MATH_FN uint8_t *piece_destination(const piece *part, int row)
+{
+    return part->dst + (ptrdiff_t)row * part->dst_pitch;
+}
+
+/* What a piece makes of the source sample at `from`, as it is stored. `taps` is the piece's, or 4. */
+MATH_FN uint32_t piece_sample(const piece *part, code_lanes lanes, int taps, const uint8_t *from)
+{
+    uint32_t tap[4] = {0};
+    UNROLL
+    for (int t = 0; t < 4; t++) {
+        const uint8_t *at = from + tap_offset(part, t);
+        if (t < taps)
+            tap[t] = lanes.sample_size == 1   ? *at
+                     : lanes.sample_size == 2 ? *(const uint16_t *)at
+                                              : *(const uint32_t *)at;
+    }
+    return mean_of_taps(lanes, tap, taps);
 }
 
 /* Writes the sample `offset` bytes into a row of a piece that is no fill. */
 MATH_FN void copy_piece_sample(const piece *part, code_lanes lanes, int row, int offset)
 {
-    const uint8_t *from = part->src + (ptrdiff_t)row * part->src_pitch + offset;
-    uint8_t *to = part->dst + (ptrdiff_t)row * part->dst_pitch + offset;
+    const uint32_t sample = piece_sample(part, lanes, piece_taps(part), piece_source(part, row) + offset);
+    uint8_t *to = piece_destination(part, row) + offset;
     if (lanes.sample_size == 1)
-        *to = (uint8_t)piece_code(part, lanes, from);
+        *to = (uint8_t)sample;
     else if (lanes.sample_size == 2)
-        *(uint16_t *)to = (uint16_t)piece_code(part, lanes, from);
+        *(uint16_t *)to = (uint16_t)sample;
     else
-        *(uint32_t *)to = *(const uint32_t *)from;
+        *(uint32_t *)to = sample;
 }
 
 /* Work is numbered piece after piece, and `first` holds each one's first number. Finds the piece of `number`.

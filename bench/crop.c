@@ -221,7 +221,7 @@ static void run_window(sst_memory memory, sst_format format, const window_case *
     bench_end();
 }
 
-/* Tiles overlap a little, at offsets of every alignment, and the last of each row crosses the seam. */
+/* Tiles overlap a little, and some cross the seam. */
 static sst_rect tile_in_panorama(int index)
 {
     return (sst_rect){(602 * index + 1000) % WIDTH, index / 13 * 600 + 200, TILE, TILE};

@@ -60,6 +60,8 @@ static sst_status check_destination(const sst_frame *dst, const sst_frame *src)
     if (dst->format != src->format)
         return FAIL(SST_ERR_UNSUPPORTED, "the destination is %s and the source is %s; sst_scale converts",
                     sst_format_describe(dst->format)->name, format->name);
+    if (memcmp(&dst->color, &src->color, sizeof src->color) == 0)
+        return SST_OK;
     const sst_color to = resolved_color(dst, src);
     const sst_color from = resolved_color(src, NULL);
     TRY(check_same(SST_ENUM_RANGE, "range", to.range, from.range));

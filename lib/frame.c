@@ -14,16 +14,10 @@ static const sst_plane_info *plane_info(const sst_frame *frame, int plane)
     return format && plane >= 0 && plane < format->planes ? &format->plane[plane] : NULL;
 }
 
-static size_t bytes_across(const sst_frame *frame, const sst_plane_info *info, int pixels)
-{
-    return (size_t)subsampled(pixels, info->shift_x) * info->channels *
-           sst_format_describe(frame->format)->sample_size;
-}
-
 size_t sst_frame_row_size(const sst_frame *frame, int plane)
 {
-    const sst_plane_info *info = plane_info(frame, plane);
-    return info ? bytes_across(frame, info, frame->width) : 0;
+    return plane_info(frame, plane) ? bytes_across(sst_format_describe(frame->format), plane, frame->width)
+                                    : 0;
 }
 
 int sst_frame_rows(const sst_frame *frame, int plane)
@@ -99,7 +93,7 @@ sst_status sst_frame_view(sst_frame *view, const sst_frame *frame, sst_rect rect
                         rect.y, format->name);
         part.plane[p].data = (char *)frame->plane[p].data +
                              (rect.y >> info->shift_y) * frame->plane[p].pitch +
-                             bytes_across(frame, info, rect.x);
+                             bytes_across(format, p, rect.x);
     }
     *view = part;
     return SST_OK;

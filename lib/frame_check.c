@@ -33,7 +33,7 @@ sst_status check_frame(const sst_frame *frame, const char *role)
     const sst_format_info *format = sst_format_describe(frame->format);
     for (int p = 0; p < format->planes; p++) {
         const sst_plane *plane = &frame->plane[p];
-        const ptrdiff_t row_size = (ptrdiff_t)sst_frame_row_size(frame, p);
+        const ptrdiff_t row_size = (ptrdiff_t)bytes_across(format, p, frame->width);
         if (!plane->data)
             return FAIL(SST_ERR_ARGUMENT, "plane %d of the %s is NULL", p, role);
         if (plane->pitch < row_size || plane->pitch > LARGEST_PITCH)
@@ -51,15 +51,21 @@ typedef struct byte_rows {
     uintptr_t start, pitch, row_size, end;
 } byte_rows;
 
-static byte_rows rows_of(const sst_frame *frame, int p)
+/* Returns the number of planes. */
+static int rows_of(byte_rows rows[SST_MAX_PLANES], const sst_frame *frame)
 {
-    byte_rows rows = {(uintptr_t)frame->plane[p].data, (uintptr_t)frame->plane[p].pitch,
-                      sst_frame_row_size(frame, p), 0};
-    rows.end = rows.start + rows.pitch * (uintptr_t)(sst_frame_rows(frame, p) - 1) + rows.row_size;
-    return rows;
+    const sst_format_info *format = sst_format_describe(frame->format);
+    for (int p = 0; p < format->planes; p++) {
+        const uintptr_t start = (uintptr_t)frame->plane[p].data;
+        const uintptr_t pitch = (uintptr_t)frame->plane[p].pitch;
+        const size_t row_size = bytes_across(format, p, frame->width);
+        const int last_row = subsampled(frame->height, format->plane[p].shift_y) - 1;
+        rows[p] = (byte_rows){start, pitch, row_size, start + pitch * (uintptr_t)last_row + row_size};
+    }
+    return format->planes;
 }
 
-static bool rows_overlap(byte_rows a, byte_rows b)
+static inline bool rows_overlap(byte_rows a, byte_rows b)
 {
     if (a.end <= b.start || b.end <= a.start)
         return false;
@@ -68,7 +74,8 @@ static bool rows_overlap(byte_rows a, byte_rows b)
     /* Views side by side in one frame interleave without touching. */
     const byte_rows first = a.start < b.start ? a : b;
     const byte_rows second = a.start < b.start ? b : a;
-    const uintptr_t column = (second.start - first.start) % a.pitch;
+    const uintptr_t distance = second.start - first.start;
+    const uintptr_t column = distance < a.pitch ? distance : distance % a.pitch;
     return column < first.row_size || column + second.row_size > a.pitch;
 }
 
@@ -77,11 +84,13 @@ sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src)
     if (dst->memory != src->memory)
         return FAIL(SST_ERR_ARGUMENT, "the %s is in host memory and the other frame in CUDA memory",
                     dst->memory == SST_MEMORY_HOST ? "destination" : "source");
-    const int dst_planes = sst_format_describe(dst->format)->planes;
-    const int src_planes = sst_format_describe(src->format)->planes;
+    byte_rows dst_rows[SST_MAX_PLANES];
+    byte_rows src_rows[SST_MAX_PLANES];
+    const int dst_planes = rows_of(dst_rows, dst);
+    const int src_planes = rows_of(src_rows, src);
     for (int d = 0; d < dst_planes; d++)
         for (int s = 0; s < src_planes; s++)
-            if (rows_overlap(rows_of(dst, d), rows_of(src, s)))
+            if (rows_overlap(dst_rows[d], src_rows[s]))
                 return FAIL(SST_ERR_ARGUMENT, "plane %d of the destination overlaps plane %d of the source",
                             d, s);
     return SST_OK;
@@ -102,7 +111,11 @@ static int compare_starts(const void *a, const void *b)
 /* In order of address, a plane can meet only the next few, so a long list stays quick. */
 static sst_status check_planes_apart(listed_plane *planes, int count)
 {
-    qsort(planes, (size_t)count, sizeof *planes, compare_starts);
+    int sorted = 1;
+    while (sorted < count && planes[sorted - 1].rows.start <= planes[sorted].rows.start)
+        sorted++;
+    if (sorted < count)
+        qsort(planes, (size_t)count, sizeof *planes, compare_starts);
     for (int a = 0; a < count; a++)
         for (int b = a + 1; b < count && planes[b].rows.start < planes[a].rows.end; b++)
             if (planes[a].frame != planes[b].frame && rows_overlap(planes[a].rows, planes[b].rows))
@@ -119,13 +132,15 @@ sst_status check_destinations_apart(const sst_frame *first, size_t stride, int c
     listed_plane *planes = malloc((size_t)count * SST_MAX_PLANES * sizeof *planes);
     if (!planes)
         return FAIL(SST_ERR_MEMORY, "cannot allocate a list of %d destinations", count);
-    int listed = 0;
+    /* Listed plane by plane, tiles of one frame are in order already. */
+    int plane_count = 0;
     for (int i = 0; i < count; i++) {
-        const sst_frame *frame = (const sst_frame *)((const char *)first + (size_t)i * stride);
-        for (int p = sst_format_describe(frame->format)->planes - 1; p >= 0; p--)
-            planes[listed++] = (listed_plane){rows_of(frame, p), i};
+        byte_rows rows[SST_MAX_PLANES];
+        plane_count = rows_of(rows, (const sst_frame *)((const char *)first + (size_t)i * stride));
+        for (int p = 0; p < plane_count; p++)
+            planes[p * count + i] = (listed_plane){rows[p], i};
     }
-    const sst_status status = check_planes_apart(planes, listed);
+    const sst_status status = check_planes_apart(planes, plane_count * count);
     free(planes);
     return status;
 }

@@ -11,7 +11,8 @@ sst_status check_frame(const sst_frame *frame, const char *role);
 /* Checks that two valid frames lie in the same kind of memory and share no byte. */
 sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src);
 
-/* Checks that `count` valid frames, each `stride` bytes after the last in a list, share no byte. */
+/* Checks that `count` valid frames of one format, each `stride` bytes after the last in a list, share no
+ * byte. */
 sst_status check_destinations_apart(const sst_frame *first, size_t stride, int count);
 
 /* check_frame on both, then check_frames_apart. */

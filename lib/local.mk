@@ -162,4 +162,5 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/scale_vertical.h \
 	kernels/cuda/texture.cu \
 	kernels/cuda/texture_handles.c
+	kernels/cuda/strip.h
 endif

@@ -3,6 +3,8 @@
 
 #include "kernels/cpu/vector.h"
 
+#include <stdlib.h>
+
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -12,9 +14,9 @@ enum {
     LINE = 64,
     LINE_WORDS = LINE / 4,
     /* How far ahead rows are fetched. The processor foresees the next line, but not the next row. */
-    PREFETCHED_BYTES = 4096,
-    /* More than this would not stay in cache for the next reader anyway. */
-    STREAMED_BYTES = 8 << 20,
+    PREFETCHED_BYTES = 8192,
+    /* More than this would not stay in a core's cache for the next reader anyway. */
+    STREAMED_BYTES = 2 << 20,
 };
 
 typedef struct copy_work {
@@ -22,7 +24,8 @@ typedef struct copy_work {
     int count;
     code_lanes lanes;
     bool streamed;
-    int first_band[MOST_PIECES];
+    /* Pieces side by side share their bands, so that each row's pages are visited once. */
+    int first_band[MOST_PIECES], band_rows[MOST_PIECES];
 } copy_work;
 
 /* A streamed store bypasses the cache, which saves reading the line that it overwrites. `to` is aligned. */
@@ -56,9 +59,10 @@ MATH_FN void make_line(uint32_t line[LINE_WORDS], const piece *part, code_lanes 
     }
 }
 
-/* Copies a row of a line or more, while it fetches the one `ahead` rows further down. */
-MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool streamed, int row, int ahead)
+/* Copies a row of a line or more, while it fetches one further down. */
+MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool streamed, int row)
 {
+    const int ahead = min_int(divide_up(PREFETCHED_BYTES, part->row_size), part->rows - 1 - row);
     const uint8_t *from = piece_source(part, row);
     uint8_t *to = piece_destination(part, row);
     const uint8_t *next_from = piece_source(part, row + ahead + max_int(part->next_y, 0));
@@ -92,75 +96,76 @@ MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool stream
     }
 }
 
-MATH_FN void copy_rows(const copy_work *work, piece part, int taps, int first, int end)
+MATH_FN void copy_narrow_row(const piece *part, code_lanes lanes, int row)
 {
-    const code_lanes lanes = work->lanes;
-    for (int row = first; row < end; row++) {
-        const int ahead = min_int(divide_up(PREFETCHED_BYTES, part.row_size), part.rows - 1 - row);
-        if (work->streamed)
-            copy_row(&part, lanes, taps, true, row, ahead);
-        else
-            copy_row(&part, lanes, taps, false, row, ahead);
+    if (piece_taps(part) == 1) {
+        memcpy(piece_destination(part, row), piece_source(part, row), (size_t)part->row_size);
+        return;
     }
+    for (int offset = 0; offset < part->row_size; offset += lanes.sample_size)
+        copy_piece_sample(part, lanes, row, offset);
 }
 
-static void copy_narrow_rows(piece part, code_lanes lanes, int first, int end)
+MATH_FN void fill_row(const piece *part, int row)
 {
-    for (int row = first; row < end; row++) {
-        if (piece_taps(&part) == 1)
-            memcpy(piece_destination(&part, row), piece_source(&part, row), (size_t)part.row_size);
-        else
-            for (int offset = 0; offset < part.row_size; offset += lanes.sample_size)
-                copy_piece_sample(&part, lanes, row, offset);
-    }
+    uint8_t *to = piece_destination(part, row);
+    int offset = 0;
+    for (; offset + 8 <= part->row_size; offset += 8)
+        memcpy(to + offset, &part->pattern, 8);
+    memcpy(to + offset, &part->pattern, (size_t)(part->row_size - offset));
 }
 
-static void fill_rows(piece part, int first, int end)
+/* The piece is a copy, which the compiler knows that no store changes. */
+MATH_FN void write_row(const copy_work *work, piece part, int row)
 {
-    uint8_t *model = piece_destination(&part, first);
-    for (int i = 0; i < part.row_size; i++)
-        model[i] = (uint8_t)pattern_at(part.pattern, i);
-    for (int row = first + 1; row < end; row++)
-        memcpy(piece_destination(&part, row), model, (size_t)part.row_size);
+    if (piece_is_fill(&part))
+        fill_row(&part, row);
+    else if (part.row_size < LINE)
+        copy_narrow_row(&part, work->lanes, row);
+    else if (piece_taps(&part) == 1)
+        copy_row(&part, work->lanes, 1, work->streamed, row);
+    else if (piece_taps(&part) == 2)
+        copy_row(&part, work->lanes, 2, work->streamed, row);
+    else
+        copy_row(&part, work->lanes, 4, work->streamed, row);
 }
 
-static int band_rows(const piece *part)
-{
-    return divide_up(BAND_BYTES, part->row_size);
-}
-
-MATH_FN void copy_band(void *context, int band, int worker)
+MATH_FN void copy_band(const copy_work *work, int band, int worker)
 {
     (void)worker;
-    const copy_work *work = context;
-    const int index = piece_of_work(work->first_band, work->count, band);
-    const piece part = work->pieces[index];
-    const int first = (band - work->first_band[index]) * band_rows(&part);
-    const int end = min_int(first + band_rows(&part), part.rows);
-    if (piece_is_fill(&part))
-        fill_rows(part, first, end);
-    else if (part.row_size < LINE)
-        copy_narrow_rows(part, work->lanes, first, end);
-    else if (piece_taps(&part) == 1)
-        copy_rows(work, part, 1, first, end);
-    else if (piece_taps(&part) == 2)
-        copy_rows(work, part, 2, first, end);
-    else
-        copy_rows(work, part, 4, first, end);
+    const int last = piece_of_work(work->first_band, work->count, band);
+    int first = last;
+    while (first > 0 && work->first_band[first - 1] == work->first_band[last])
+        first--;
+    const int top = (band - work->first_band[last]) * work->band_rows[last];
+    const int end = min_int(top + work->band_rows[last], work->pieces[last].rows);
+    for (int row = top; row < end; row++)
+        for (int i = first; i <= last; i++)
+            write_row(work, work->pieces[i], row);
     finish_streaming();
 }
 
 VECTOR_TASK(copy_task, copy_band)
+
+static bool lie_side_by_side(const piece *a, const piece *b)
+{
+    return a->rows == b->rows && labs((intptr_t)b->dst - (intptr_t)a->dst) < a->dst_pitch;
+}
 
 void cpu_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_pool *pool)
 {
     copy_work work = {.pieces = pieces, .count = count, .lanes = lanes_of(sst_format_describe(src->format))};
     int bands = 0;
     int64_t bytes = 0;
-    for (int i = 0; i < count; i++) {
-        work.first_band[i] = bands;
-        bands += divide_up(pieces[i].rows, band_rows(&pieces[i]));
-        bytes += (int64_t)pieces[i].rows * pieces[i].row_size;
+    for (int first = 0, end = 0; first < count; first = end) {
+        int row_size = 0;
+        for (; end < count && lie_side_by_side(&pieces[first], &pieces[end]); end++) {
+            work.first_band[end] = bands;
+            row_size += pieces[end].row_size;
+        }
+        work.band_rows[end - 1] = divide_up(BAND_BYTES, row_size);
+        bands += divide_up(pieces[first].rows, work.band_rows[end - 1]);
+        bytes += (int64_t)pieces[first].rows * row_size;
     }
     work.streamed = bytes > STREAMED_BYTES;
     /* Waking a thread takes longer than copying one band. */

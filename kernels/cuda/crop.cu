@@ -1,200 +1,70 @@
-/* Copies and fills pieces. A thread stores one aligned 16-byte chunk on each of a few rows, and builds it
- * from the two aligned chunks of the source that hold its bytes, so no offset or pitch leaves the fast path.
- */
+/* Copies and fills many pieces in one launch. Each block finds its piece in a table among the parameters. */
 #include "kernels/cuda/check.h"
 #include "kernels/cuda/crop.h"
+#include "kernels/cuda/strip.h"
 
 enum {
     BLOCK_THREADS = 256,
-    CHUNK = 16,
-    /* Rows are divided from a boundary of this many bytes, so that warps write whole sectors. Rows this far
-     * apart are also aligned alike at any pitch, which lets a thread work out its shifts and edges once. */
-    SECTOR = 32,
-    /* Source chunks that a thread has in flight. */
-    LOADS = 4,
-    /* Parameters take host time by their size, so a single window has a kernel of its own. Every driver
-     * that runs CUDA 13 takes more than 4 KB of them. */
-    FEW_PIECES = 20,
-    MANY_PIECES = CUDART_VERSION >= 13000 ? MOST_PIECES + SST_MAX_PLANES : 84,
+    /* Parameters take time by their size, so there is a kernel for each of these numbers of pieces. Every
+     * driver that runs CUDA 13 takes more than 4 KB of them. */
+    FEW_PIECES = 12,
+    SOME_PIECES = 76,
+    MANY_PIECES = CUDART_VERSION >= 13000 ? MOST_PIECES + SST_MAX_PLANES : SOME_PIECES,
 };
+
+typedef struct table_entry {
+    piece part;
+    unsigned across;     /* Strips in a row; 0 for a piece that takes a thread a sample. */
+    unsigned reciprocal; /* Just under 2^32 / across, which saves a division. */
+} table_entry;
 
 template <int CAPACITY> struct piece_table {
     code_lanes lanes;
     int count;
     int first_block[CAPACITY];
-    int chunks[CAPACITY]; /* Across a row; 0 for a piece that takes a thread a sample. */
-    piece pieces[CAPACITY];
+    table_entry entries[CAPACITY];
 };
 
-MATH_FN int rows_per_thread(int taps)
+/* Each step of a search waits for the last one's load, so a short table is compared all at once. */
+template <int CAPACITY> STRIP_FN int entry_of_block(const piece_table<CAPACITY> &table)
 {
-    return max_int(LOADS / taps, 1);
+    if (CAPACITY > FEW_PIECES)
+        return piece_of_work(table.first_block, table.count, (int)blockIdx.x);
+    int index = 0;
+    UNROLL
+    for (int i = 1; i < FEW_PIECES; i++)
+        index += (unsigned)(table.first_block[i] - 1) < blockIdx.x; /* Unused entries hold 0. */
+    return index;
 }
 
-/* A thread's share of a piece. */
-typedef struct strip {
-    int row;        /* The first; the others follow at steps of SECTOR. */
-    int offset;     /* Of the chunk in its row. The first chunk may start before the row. */
-    int start, end; /* The chunk's bytes that are in the row. */
-} strip;
-
-static __device__ __forceinline__ strip strip_of(const piece *part, int chunks, int rows, unsigned thread)
+STRIP_FN strip strip_of_thread(const table_entry *entry, unsigned thread)
 {
-    const int group = (int)(thread / chunks);
-    strip own;
-    own.row = (group & -SECTOR) * rows + (group & (SECTOR - 1));
-    const unsigned address = (unsigned)(uintptr_t)part->dst + (unsigned)own.row * part->dst_pitch;
-    own.offset = (int)(thread % chunks * CHUNK - address % SECTOR);
-    own.start = max(-own.offset, 0);
-    own.end = min(part->row_size - own.offset, (int)CHUNK);
-    return own;
-}
-
-typedef struct chunk_pair {
-    uint4 low, high;
-} chunk_pair;
-
-static __device__ __forceinline__ int misalignment(const uint8_t *address)
-{
-    return (int)((uintptr_t)address % CHUNK);
-}
-
-/* Loads only the aligned chunks that hold a byte that the strip needs. */
-static __device__ __forceinline__ chunk_pair load_pair(const uint8_t *aligned, int shift, strip own,
-                                                       bool wanted)
-{
-    chunk_pair pair = {};
-    if (wanted && shift + own.start < CHUNK)
-        pair.low = __ldg((const uint4 *)aligned);
-    if (wanted && shift + own.end > CHUNK)
-        pair.high = __ldg((const uint4 *)aligned + 1);
-    return pair;
-}
-
-static __device__ __forceinline__ void shift_pair(uint32_t out[4], chunk_pair pair, int shift)
-{
-    uint32_t words[8] = {pair.low.x,  pair.low.y,  pair.low.z,  pair.low.w,
-                         pair.high.x, pair.high.y, pair.high.z, pair.high.w};
-    UNROLL
-    for (int i = 0; i < 6; i++)
-        words[i] = shift & 8 ? words[i + 2] : words[i];
-    UNROLL
-    for (int i = 0; i < 5; i++)
-        words[i] = shift & 4 ? words[i + 1] : words[i];
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        out[i] = __funnelshift_r(words[i], words[i + 1], shift * 8);
-}
-
-/* Stores a chunk on each row, or only the strip's bytes if it lies on an end of the row. */
-template <int ROWS>
-static __device__ __forceinline__ void store_strip(const piece *part, strip own, const uint32_t (*words)[4])
-{
-    uint8_t *to = piece_destination(part, own.row) + own.offset;
-    const ptrdiff_t step = (ptrdiff_t)SECTOR * part->dst_pitch;
-    const int rows_left = part->rows - own.row;
-    if (own.end - own.start == CHUNK) {
-        UNROLL
-        for (int r = 0; r < ROWS; r++)
-            if (r * SECTOR < rows_left)
-                __stwb((uint4 *)(to + r * step),
-                       make_uint4(words[r][0], words[r][1], words[r][2], words[r][3]));
-        return;
-    }
-    const unsigned wanted = (1U << own.end) - (1U << own.start);
-    UNROLL
-    for (int w = 0; w < 4; w++) {
-        const unsigned bytes = wanted >> 4 * w & 15;
-        if (bytes == 15) {
-            UNROLL
-            for (int r = 0; r < ROWS; r++)
-                if (r * SECTOR < rows_left)
-                    ((uint32_t *)(to + r * step))[w] = words[r][w];
-            continue;
-        }
-        for (unsigned left = bytes; left; left &= left - 1) {
-            const int b = __ffs((int)left) - 1;
-            UNROLL
-            for (int r = 0; r < ROWS; r++)
-                if (r * SECTOR < rows_left)
-                    to[r * step + 4 * w + b] = (uint8_t)(words[r][w] >> 8 * b);
-        }
-    }
-}
-
-static __device__ __forceinline__ bool strip_is_empty(const piece *part, strip own)
-{
-    return own.row >= part->rows || own.start >= own.end;
-}
-
-static __device__ __forceinline__ void fill_strip(const piece *part, strip own)
-{
-    const uint64_t bytes = pattern_at(part->pattern, own.offset);
-    uint32_t words[LOADS][4];
-    UNROLL
-    for (int i = 0; i < LOADS * 4; i++)
-        words[i / 4][i % 4] = (uint32_t)(bytes >> i % 2 * 32);
-    store_strip<LOADS>(part, own, words);
-}
-
-template <int TAPS>
-static __device__ __forceinline__ void copy_strip(const piece *part, code_lanes lanes, strip own)
-{
-    constexpr int ROWS = LOADS > TAPS ? LOADS / TAPS : 1;
-    const uint8_t *from[TAPS];
-    UNROLL
-    for (int t = 0; t < TAPS; t++)
-        from[t] = piece_source(part, own.row) + own.offset + tap_offset(part, t);
-    chunk_pair pairs[ROWS][TAPS];
-    UNROLL
-    for (int i = 0; i < ROWS * TAPS; i++) {
-        const int r = i / TAPS;
-        const int shift = misalignment(from[i % TAPS]);
-        pairs[r][i % TAPS] = load_pair(from[i % TAPS] - shift + (ptrdiff_t)r * SECTOR * part->src_pitch,
-                                       shift, own, r == 0 || r * SECTOR < part->rows - own.row);
-    }
-    uint32_t words[ROWS][4];
-    UNROLL
-    for (int r = 0; r < ROWS; r++) {
-        uint32_t shifted[4][4] = {};
-        UNROLL
-        for (int t = 0; t < TAPS; t++)
-            shift_pair(shifted[t], pairs[r][t], misalignment(from[t]));
-        UNROLL
-        for (int w = 0; w < 4; w++) {
-            const uint32_t tap[4] = {shifted[0][w], shifted[1][w], shifted[2][w], shifted[3][w]};
-            words[r][w] = mean_of_taps(lanes, tap, TAPS);
-        }
-    }
-    store_strip<ROWS>(part, own, words);
+    const unsigned down = __umulhi(thread, entry->reciprocal);
+    const unsigned across = thread - down * entry->across;
+    const bool one_short = across >= entry->across;
+    return strip_at(&entry->part, (int)(one_short ? across - entry->across : across), (int)down + one_short);
 }
 
 template <int CAPACITY>
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     copy_kernel(const __grid_constant__ piece_table<CAPACITY> table)
 {
-    const int index = piece_of_work(table.first_block, table.count, (int)blockIdx.x);
-    const piece part = table.pieces[index];
-    const int chunks = table.chunks[index];
+    /*TRIGGER*/
+    const int index = entry_of_block(table);
+    const table_entry entry = table.entries[index];
+    const piece *part = &entry.part;
     const unsigned thread = (blockIdx.x - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
-    if (chunks == 0) {
+    const strip own = strip_of_thread(&entry, thread);
+    /*WAIT*/
+    if (entry.across == 0) {
         const unsigned byte = thread * table.lanes.sample_size;
-        if (byte / part.row_size < part.rows)
-            copy_piece_sample(&part, table.lanes, (int)(byte / part.row_size), (int)(byte % part.row_size));
-        return;
+        if (byte / part->row_size < part->rows)
+            copy_piece_sample(part, table.lanes, (int)(byte / part->row_size), (int)(byte % part->row_size));
+    } else if (strip_has_row(part, own, 0) && own.start < own.end) {
+        strip_words words;
+        make_strip(words, part, table.lanes, own);
+        store_strip(words, part, own);
     }
-    const int taps = piece_taps(&part);
-    const strip own = strip_of(&part, chunks, rows_per_thread(taps), thread);
-    if (strip_is_empty(&part, own))
-        return;
-    if (piece_is_fill(&part))
-        fill_strip(&part, own);
-    else if (taps == 1)
-        copy_strip<1>(&part, table.lanes, own);
-    else if (taps == 2)
-        copy_strip<2>(&part, table.lanes, own);
-    else
-        copy_strip<4>(&part, table.lanes, own);
 }
 
 /* Where the source's planes end, if that is inside a chunk. */
@@ -236,19 +106,6 @@ static int rows_in_chunks(const piece *part, const ragged_ends *ends)
     return rows;
 }
 
-static int chunks_across(const piece *part)
-{
-    const int lead = part->dst_pitch % SECTOR ? SECTOR - 1 : (int)((uintptr_t)part->dst % SECTOR);
-    return divide_up(lead + part->row_size, SECTOR) * (SECTOR / CHUNK);
-}
-
-/* The row groups that are not empty: see strip_of. */
-static int row_groups(const piece *part)
-{
-    const int band = SECTOR * rows_per_thread(piece_taps(part));
-    return part->rows / band * SECTOR + min_int(part->rows % band, SECTOR);
-}
-
 template <int CAPACITY> struct table_builder {
     piece_table<CAPACITY> table;
     int blocks;
@@ -260,14 +117,16 @@ template <int CAPACITY> static sst_status launch(table_builder<CAPACITY> *builde
     if (builder->blocks == 0)
         return SST_OK;
     void *arguments[] = {&builder->table};
-    const cudaError_t error = cudaLaunchKernel((const void *)copy_kernel<CAPACITY>, builder->blocks,
-                                               BLOCK_THREADS, arguments, 0, builder->stream);
+    cudaLaunchConfig_t config = {builder->blocks, BLOCK_THREADS, 0, builder->stream, NULL, 0};
+    /*ATTR*/
+    const cudaError_t error = cudaLaunchKernelExC(&config, (const void *)copy_kernel<CAPACITY>, arguments);
     builder->table.count = builder->blocks = 0;
+    memset(builder->table.first_block, 0, sizeof builder->table.first_block);
     return cuda_check(error, "launch the copy");
 }
 
 template <int CAPACITY>
-static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part, int chunks)
+static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part, int across)
 {
     piece_table<CAPACITY> *table = &builder->table;
     if (part->rows == 0)
@@ -275,21 +134,20 @@ static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part,
     if (table->count == CAPACITY)
         TRY(launch(builder));
     table->first_block[table->count] = builder->blocks;
-    table->chunks[table->count] = chunks;
-    table->pieces[table->count++] = *part;
+    table->entries[table->count++] = {*part, (unsigned)across, across ? UINT32_MAX / across : 0};
     const int threads =
-        chunks ? chunks * row_groups(part) : part->row_size / table->lanes.sample_size * part->rows;
+        across ? across * strips_down(part) : part->row_size / table->lanes.sample_size * part->rows;
     builder->blocks += divide_up(threads, BLOCK_THREADS);
     return SST_OK;
 }
 
 template <int CAPACITY>
-static sst_status copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_stream stream)
+static sst_status copy_pieces(const piece *pieces, int count, code_lanes lanes, ragged_ends ends,
+                              sst_stream stream)
 {
     table_builder<CAPACITY> builder = {};
-    builder.table.lanes = lanes_of(sst_format_describe(src->format));
+    builder.table.lanes = lanes;
     builder.stream = stream;
-    const ragged_ends ends = ragged_ends_of(src);
     /* Means take longest, and chroma comes last: going backwards starts them first. */
     for (int i = count - 1; i >= 0; i--) {
         piece top = pieces[i];
@@ -299,13 +157,19 @@ static sst_status copy_pieces(const piece *pieces, int count, const sst_frame *s
         rest.dst += (ptrdiff_t)top.rows * top.dst_pitch;
         rest.src += (ptrdiff_t)top.rows * top.src_pitch;
         TRY(add_piece(&builder, &rest, 0));
-        TRY(add_piece(&builder, &top, chunks_across(&top)));
+        TRY(add_piece(&builder, &top, strips_across(&top)));
     }
     return launch(&builder);
 }
 
 sst_status cuda_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_stream stream)
 {
-    return count <= FEW_PIECES ? copy_pieces<FEW_PIECES + SST_MAX_PLANES>(pieces, count, src, stream)
-                               : copy_pieces<MANY_PIECES>(pieces, count, src, stream);
+    /* A ragged end may add a piece for each plane. */
+    const ragged_ends ends = ragged_ends_of(src);
+    const code_lanes lanes = lanes_of(sst_format_describe(src->format));
+    if (count + ends.count <= FEW_PIECES)
+        return copy_pieces<FEW_PIECES>(pieces, count, lanes, ends, stream);
+    if (count + ends.count <= SOME_PIECES)
+        return copy_pieces<SOME_PIECES>(pieces, count, lanes, ends, stream);
+    return copy_pieces<MANY_PIECES>(pieces, count, lanes, ends, stream);
 }

@@ -17,6 +17,13 @@ MATH_FN int subsampled(int luma_count, int shift)
     return (luma_count + (1 << shift) - 1) >> shift;
 }
 
+/* The bytes that a row of a plane takes for `pixels`. */
+MATH_FN size_t bytes_across(const sst_format_info *format, int plane, int pixels)
+{
+    const sst_plane_info *info = &format->plane[plane];
+    return (size_t)subsampled(pixels, info->shift_x) * info->channels * format->sample_size;
+}
+
 /* The centre of a plane's first sample, in luma pixels. Sample i lies `i << shift` further on. */
 MATH_FN float first_sample_x(sst_siting siting, int shift)
 {

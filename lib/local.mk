@@ -146,6 +146,7 @@ if HAVE_CUDA
 libstitchstage_la_SOURCES += \
 	kernels/cuda/check.h \
 	kernels/cuda/crop.cu \
+	kernels/cuda/early_launch.h \
 	kernels/cuda/grade.cu \
 	kernels/cuda/grade_group.h \
 	kernels/cuda/grade_rgba.h \

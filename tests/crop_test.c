@@ -57,13 +57,14 @@ START_TEST(extreme_offsets_and_sizes_work)
 }
 END_TEST
 
-/* Large enough for many bands, and on the CPU for stores that bypass the cache. */
+/* Large enough for the paths of large jobs on both back ends. */
 START_TEST(a_large_window_matches_on_a_pool)
 {
     sst_pool *pool;
     assert_ok(sst_pool_create(&pool, 3));
     picture panorama = picture_noise(SST_FORMAT_P016, 1001, 1500, PLACED_ANYWHERE);
     check_crop(&panorama, (sst_rect){-77, -3, 3801, 1510}, false, pool);
+    check_crop(&panorama, (sst_rect){-77, 0, 2001, 1900}, true, pool);
     picture_free(&panorama);
     sst_pool_destroy(pool);
 }
@@ -225,6 +226,31 @@ START_TEST(all_planes_take_one_launch)
 }
 END_TEST
 
+/* Each crop reads what the last one wrote and overwrites what that one read, with no wait between them. */
+START_TEST(crops_in_a_row_keep_their_order)
+{
+    enum { STEPS = 101 };
+    picture start = picture_noise(SST_FORMAT_NV12, 1000, 600, PLACED_ALIGNED);
+    picture turns[2] = {picture_new(SST_FORMAT_NV12, 1000, 600, PLACED_ALIGNED),
+                        picture_new(SST_FORMAT_NV12, 1000, 600, PLACED_ANYWHERE)};
+    capture_begin();
+    for (int i = 0; i < STEPS; i++)
+        assert_ok(sst_crop(&turns[i % 2].frame, i ? &turns[1 - i % 2].frame : &start.frame,
+                           &(sst_crop_params){.x = 334}, test_stream));
+    captured graph = capture_end();
+    capture_replay(&graph);
+    assert_cropped(&turns[0], &start, 334LL * STEPS, 0, true);
+    for (int i = 0; i < STEPS; i++)
+        assert_ok(sst_crop(&turns[1 - i % 2].frame, &turns[i % 2].frame, &(sst_crop_params){.x = -334},
+                           test_stream));
+    assert_cropped(&turns[1], &start, 0, 0, true);
+    capture_free(&graph);
+    picture_free(&turns[0]);
+    picture_free(&turns[1]);
+    picture_free(&start);
+}
+END_TEST
+
 START_TEST(bad_crops_are_refused)
 {
     picture panorama = picture_noise(SST_FORMAT_NV12, 32, 16, PLACED_ALIGNED);
@@ -293,6 +319,7 @@ int main(void)
         {a_batch_of_many_sizes_matches_the_reference, ON_BOTH, 3},
         {a_captured_batch_is_one_launch_that_keeps_its_windows, ON_GPU, 1},
         {all_planes_take_one_launch, ON_GPU, 1},
+        {crops_in_a_row_keep_their_order, ON_GPU, 1},
         {bad_crops_are_refused, ON_BOTH, 1},
         {one_bad_window_refuses_the_whole_batch, ON_BOTH, 1},
     };

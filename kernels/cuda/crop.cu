@@ -1,10 +1,16 @@
 /* Copies and fills many pieces in one launch. Each block finds its piece in a table among the parameters. */
 #include "kernels/cuda/check.h"
 #include "kernels/cuda/crop.h"
+#include "kernels/cuda/early_launch.h"
 #include "kernels/cuda/strip.h"
 
 enum {
     BLOCK_THREADS = 256,
+    /* Blocks take turns between this many parts of the work, so that means, which keep the ALUs busy, run
+     * beside copies, which do not. */
+    INTERLEAVED = 4,
+    /* Up to here the time is mostly latency, which is lower with one row a thread than with two. */
+    SMALL_JOB_BYTES = 10 << 20,
     /* Parameters take time by their size, so there is a kernel for each of these numbers of pieces. Every
      * driver that runs CUDA 13 takes more than 4 KB of them. */
     FEW_PIECES = 12,
@@ -26,45 +32,44 @@ template <int CAPACITY> struct piece_table {
 };
 
 /* Each step of a search waits for the last one's load, so a short table is compared all at once. */
-template <int CAPACITY> STRIP_FN int entry_of_block(const piece_table<CAPACITY> &table)
+template <int CAPACITY> STRIP_FN int entry_of_block(const piece_table<CAPACITY> &table, unsigned block)
 {
     if (CAPACITY > FEW_PIECES)
-        return piece_of_work(table.first_block, table.count, (int)blockIdx.x);
+        return piece_of_work(table.first_block, table.count, (int)block);
     int index = 0;
     UNROLL
     for (int i = 1; i < FEW_PIECES; i++)
-        index += (unsigned)(table.first_block[i] - 1) < blockIdx.x; /* Unused entries hold 0. */
+        index += (unsigned)(table.first_block[i] - 1) < block; /* Unused entries hold 0. */
     return index;
 }
 
-STRIP_FN strip strip_of_thread(const table_entry *entry, unsigned thread)
+STRIP_FN strip strip_of_thread(const table_entry *entry, int most_rows, unsigned thread)
 {
     const unsigned down = __umulhi(thread, entry->reciprocal);
     const unsigned across = thread - down * entry->across;
     const bool one_short = across >= entry->across;
-    return strip_at(&entry->part, (int)(one_short ? across - entry->across : across), (int)down + one_short);
+    return strip_at(&entry->part, most_rows, (int)(one_short ? across - entry->across : across),
+                    (int)down + one_short);
 }
 
-template <int CAPACITY>
+template <int CAPACITY, int MOST_ROWS>
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     copy_kernel(const __grid_constant__ piece_table<CAPACITY> table)
 {
-    /*TRIGGER*/
-    const int index = entry_of_block(table);
+    const unsigned block = blockIdx.x % INTERLEAVED * (gridDim.x / INTERLEAVED) + blockIdx.x / INTERLEAVED;
+    const int index = entry_of_block(table, block);
     const table_entry entry = table.entries[index];
     const piece *part = &entry.part;
-    const unsigned thread = (blockIdx.x - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
-    const strip own = strip_of_thread(&entry, thread);
-    /*WAIT*/
-    if (entry.across == 0) {
-        const unsigned byte = thread * table.lanes.sample_size;
-        if (byte / part->row_size < part->rows)
-            copy_piece_sample(part, table.lanes, (int)(byte / part->row_size), (int)(byte % part->row_size));
-    } else if (strip_has_row(part, own, 0) && own.start < own.end) {
-        strip_words words;
-        make_strip(words, part, table.lanes, own);
-        store_strip(words, part, own);
+    const unsigned thread = (block - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
+    const strip own = strip_of_thread(&entry, MOST_ROWS, thread);
+    wait_for_earlier_kernel();
+    if (entry.across) {
+        write_strip<MOST_ROWS>(part, table.lanes, own);
+        return;
     }
+    const unsigned byte = thread * table.lanes.sample_size;
+    if (byte / part->row_size < part->rows)
+        copy_piece_sample(part, table.lanes, (int)(byte / part->row_size), (int)(byte % part->row_size));
 }
 
 /* Where the source's planes end, if that is inside a chunk. */
@@ -108,6 +113,8 @@ static int rows_in_chunks(const piece *part, const ragged_ends *ends)
 
 template <int CAPACITY> struct table_builder {
     piece_table<CAPACITY> table;
+    const void *kernel;
+    int most_rows;
     int blocks;
     sst_stream stream;
 };
@@ -116,10 +123,9 @@ template <int CAPACITY> static sst_status launch(table_builder<CAPACITY> *builde
 {
     if (builder->blocks == 0)
         return SST_OK;
-    void *arguments[] = {&builder->table};
-    cudaLaunchConfig_t config = {builder->blocks, BLOCK_THREADS, 0, builder->stream, NULL, 0};
-    /*ATTR*/
-    const cudaError_t error = cudaLaunchKernelExC(&config, (const void *)copy_kernel<CAPACITY>, arguments);
+    const cudaError_t error =
+        launch_early(builder->kernel, divide_up(builder->blocks, INTERLEAVED) * INTERLEAVED, BLOCK_THREADS,
+                     &builder->table, builder->stream);
     builder->table.count = builder->blocks = 0;
     memset(builder->table.first_block, 0, sizeof builder->table.first_block);
     return cuda_check(error, "launch the copy");
@@ -135,18 +141,20 @@ static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part,
         TRY(launch(builder));
     table->first_block[table->count] = builder->blocks;
     table->entries[table->count++] = {*part, (unsigned)across, across ? UINT32_MAX / across : 0};
-    const int threads =
-        across ? across * strips_down(part) : part->row_size / table->lanes.sample_size * part->rows;
+    const int threads = across ? across * strips_down(part, builder->most_rows)
+                               : part->row_size / table->lanes.sample_size * part->rows;
     builder->blocks += divide_up(threads, BLOCK_THREADS);
     return SST_OK;
 }
 
-template <int CAPACITY>
+template <int CAPACITY, int MOST_ROWS>
 static sst_status copy_pieces(const piece *pieces, int count, code_lanes lanes, ragged_ends ends,
                               sst_stream stream)
 {
     table_builder<CAPACITY> builder = {};
     builder.table.lanes = lanes;
+    builder.kernel = (const void *)copy_kernel<CAPACITY, MOST_ROWS>;
+    builder.most_rows = MOST_ROWS;
     builder.stream = stream;
     /* Means take longest, and chroma comes last: going backwards starts them first. */
     for (int i = count - 1; i >= 0; i--) {
@@ -167,9 +175,11 @@ sst_status cuda_copy_pieces(const piece *pieces, int count, const sst_frame *src
     /* A ragged end may add a piece for each plane. */
     const ragged_ends ends = ragged_ends_of(src);
     const code_lanes lanes = lanes_of(sst_format_describe(src->format));
+    if (count + ends.count <= FEW_PIECES && bytes_of_pieces(pieces, count) <= SMALL_JOB_BYTES)
+        return copy_pieces<FEW_PIECES, 1>(pieces, count, lanes, ends, stream);
     if (count + ends.count <= FEW_PIECES)
-        return copy_pieces<FEW_PIECES>(pieces, count, lanes, ends, stream);
+        return copy_pieces<FEW_PIECES, 2>(pieces, count, lanes, ends, stream);
     if (count + ends.count <= SOME_PIECES)
-        return copy_pieces<SOME_PIECES>(pieces, count, lanes, ends, stream);
-    return copy_pieces<MANY_PIECES>(pieces, count, lanes, ends, stream);
+        return copy_pieces<SOME_PIECES, 2>(pieces, count, lanes, ends, stream);
+    return copy_pieces<MANY_PIECES, 2>(pieces, count, lanes, ends, stream);
 }

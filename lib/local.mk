@@ -161,7 +161,7 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/scale_taps.h \
 	kernels/cuda/scale_tile.h \
 	kernels/cuda/scale_vertical.h \
+	kernels/cuda/strip.h \
 	kernels/cuda/texture.cu \
 	kernels/cuda/texture_handles.c
-	kernels/cuda/strip.h
 endif

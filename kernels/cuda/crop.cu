@@ -6,9 +6,6 @@
 
 enum {
     BLOCK_THREADS = 256,
-    /* Blocks take turns between this many parts of the work, so that means, which keep the ALUs busy, run
-     * beside copies, which do not. */
-    INTERLEAVED = 4,
     /* Up to here the time is mostly latency, which is lower with one row a thread than with two. */
     SMALL_JOB_BYTES = 10 << 20,
     /* Parameters take time by their size, so there is a kernel for each of these numbers of pieces. Every
@@ -17,6 +14,13 @@ enum {
     SOME_PIECES = 76,
     MANY_PIECES = CUDART_VERSION >= 13000 ? MOST_PIECES + SST_MAX_PLANES : SOME_PIECES,
 };
+
+/* The blocks that a multiprocessor can hold, at least. */
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+enum { FULL_OCCUPANCY = 2048 / BLOCK_THREADS };
+#else
+enum { FULL_OCCUPANCY = 1024 / BLOCK_THREADS };
+#endif
 
 typedef struct table_entry {
     piece part;
@@ -43,28 +47,29 @@ template <int CAPACITY> STRIP_FN int entry_of_block(const piece_table<CAPACITY> 
     return index;
 }
 
-STRIP_FN strip strip_of_thread(const table_entry *entry, int most_rows, unsigned thread)
+STRIP_FN strip strip_of_thread(const table_entry *entry, int strip_rows, unsigned thread)
 {
     const unsigned down = __umulhi(thread, entry->reciprocal);
     const unsigned across = thread - down * entry->across;
     const bool one_short = across >= entry->across;
-    return strip_at(&entry->part, most_rows, (int)(one_short ? across - entry->across : across),
+    return strip_at(&entry->part, strip_rows, (int)(one_short ? across - entry->across : across),
                     (int)down + one_short);
 }
 
-template <int CAPACITY, int MOST_ROWS>
-static __global__ void __launch_bounds__(BLOCK_THREADS)
+template <int CAPACITY, int STRIP_ROWS>
+static __global__ void __launch_bounds__(BLOCK_THREADS,
+                                         STRIP_ROWS == 1 ? FULL_OCCUPANCY : FULL_OCCUPANCY * 5 / 8)
     copy_kernel(const __grid_constant__ piece_table<CAPACITY> table)
 {
-    const unsigned block = blockIdx.x % INTERLEAVED * (gridDim.x / INTERLEAVED) + blockIdx.x / INTERLEAVED;
+    const unsigned block = blockIdx.x;
     const int index = entry_of_block(table, block);
     const table_entry entry = table.entries[index];
     const piece *part = &entry.part;
     const unsigned thread = (block - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
-    const strip own = strip_of_thread(&entry, MOST_ROWS, thread);
+    const strip own = strip_of_thread(&entry, STRIP_ROWS, thread);
     wait_for_earlier_kernel();
     if (entry.across) {
-        write_strip<MOST_ROWS>(part, table.lanes, own);
+        write_strip<STRIP_ROWS>(part, table.lanes, own);
         return;
     }
     const unsigned byte = thread * table.lanes.sample_size;
@@ -114,7 +119,7 @@ static int rows_in_chunks(const piece *part, const ragged_ends *ends)
 template <int CAPACITY> struct table_builder {
     piece_table<CAPACITY> table;
     const void *kernel;
-    int most_rows;
+    int strip_rows;
     int blocks;
     sst_stream stream;
 };
@@ -124,8 +129,7 @@ template <int CAPACITY> static sst_status launch(table_builder<CAPACITY> *builde
     if (builder->blocks == 0)
         return SST_OK;
     const cudaError_t error =
-        launch_early(builder->kernel, divide_up(builder->blocks, INTERLEAVED) * INTERLEAVED, BLOCK_THREADS,
-                     &builder->table, builder->stream);
+        launch_early(builder->kernel, builder->blocks, BLOCK_THREADS, &builder->table, builder->stream);
     builder->table.count = builder->blocks = 0;
     memset(builder->table.first_block, 0, sizeof builder->table.first_block);
     return cuda_check(error, "launch the copy");
@@ -141,20 +145,20 @@ static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part,
         TRY(launch(builder));
     table->first_block[table->count] = builder->blocks;
     table->entries[table->count++] = {*part, (unsigned)across, across ? UINT32_MAX / across : 0};
-    const int threads = across ? across * strips_down(part, builder->most_rows)
+    const int threads = across ? across * strips_down(part, builder->strip_rows)
                                : part->row_size / table->lanes.sample_size * part->rows;
     builder->blocks += divide_up(threads, BLOCK_THREADS);
     return SST_OK;
 }
 
-template <int CAPACITY, int MOST_ROWS>
+template <int CAPACITY, int STRIP_ROWS>
 static sst_status copy_pieces(const piece *pieces, int count, code_lanes lanes, ragged_ends ends,
                               sst_stream stream)
 {
     table_builder<CAPACITY> builder = {};
     builder.table.lanes = lanes;
-    builder.kernel = (const void *)copy_kernel<CAPACITY, MOST_ROWS>;
-    builder.most_rows = MOST_ROWS;
+    builder.kernel = (const void *)copy_kernel<CAPACITY, STRIP_ROWS>;
+    builder.strip_rows = STRIP_ROWS;
     builder.stream = stream;
     /* Means take longest, and chroma comes last: going backwards starts them first. */
     for (int i = count - 1; i >= 0; i--) {

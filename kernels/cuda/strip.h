@@ -25,22 +25,16 @@ MATH_FN int strips_across(const piece *part)
     return divide_up(lead + part->row_size, SECTOR) * (SECTOR / CHUNK);
 }
 
-/* A second row of four taps would cost more registers than it is worth. */
-MATH_FN int strip_rows(const piece *part, int most_rows)
+MATH_FN int strips_down(const piece *part, int rows)
 {
-    return piece_taps(part) == 4 ? 1 : most_rows;
-}
-
-MATH_FN int strips_down(const piece *part, int most_rows)
-{
-    const int band = SECTOR * strip_rows(part, most_rows);
+    const int band = SECTOR * rows;
     return part->rows / band * SECTOR + min_int(part->rows % band, SECTOR);
 }
 
-STRIP_FN strip strip_at(const piece *part, int most_rows, int across, int down)
+STRIP_FN strip strip_at(const piece *part, int rows, int across, int down)
 {
     strip own;
-    own.row = (down & -SECTOR) * strip_rows(part, most_rows) + (down & (SECTOR - 1));
+    own.row = (down & -SECTOR) * rows + (down & (SECTOR - 1));
     const unsigned address = (unsigned)(uintptr_t)part->dst + (unsigned)own.row * part->dst_pitch;
     own.offset = across * CHUNK - (int)(address % SECTOR);
     own.start = max(-own.offset, 0);
@@ -53,39 +47,38 @@ STRIP_FN bool strip_has_row(const piece *part, strip own, int r)
     return r * SECTOR < part->rows - own.row;
 }
 
-typedef struct chunk_pair {
-    uint4 low, high;
-} chunk_pair;
+/* The aligned words that hold a chunk of the source, and the element to its right. */
+typedef struct source_words {
+    uint32_t word[9];
+    int shift; /* From their start to the chunk's, in bytes. */
+} source_words;
 
-STRIP_FN int misalignment(const uint8_t *address)
+/* Loads only what holds a byte that the strip needs, counting `reach` bytes more on its right. */
+STRIP_FN source_words load_source(const uint8_t *from, ptrdiff_t down, strip own, int reach, bool wanted)
 {
-    return (int)((uintptr_t)address % CHUNK);
+    const int shift = (int)((uintptr_t)from % CHUNK);
+    const uint4 *aligned = (const uint4 *)(from - shift + down);
+    const int end = shift + own.end + reach;
+    const uint4 low = wanted && shift + own.start < CHUNK ? __ldca(aligned) : uint4{};
+    const uint4 high = wanted && end > CHUNK ? __ldca(aligned + 1) : uint4{};
+    const uint32_t last = wanted && reach && end > 2 * CHUNK ? __ldca(&aligned[2].x) : 0;
+    return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w, last}, shift};
 }
 
-/* Loads only the aligned chunks that hold a byte that the strip needs. */
-STRIP_FN chunk_pair load_pair(const uint8_t *aligned, int shift, strip own, bool wanted)
+/* Moves the chunk to word 0. */
+STRIP_FN source_words shifted(source_words source)
 {
-    chunk_pair pair = {};
-    if (wanted && shift + own.start < CHUNK)
-        pair.low = __ldca((const uint4 *)aligned);
-    if (wanted && shift + own.end > CHUNK)
-        pair.high = __ldca((const uint4 *)aligned + 1);
-    return pair;
-}
-
-STRIP_FN void shift_pair(uint32_t out[4], chunk_pair pair, int shift)
-{
-    uint32_t words[8] = {pair.low.x,  pair.low.y,  pair.low.z,  pair.low.w,
-                         pair.high.x, pair.high.y, pair.high.z, pair.high.w};
+    uint32_t *word = source.word;
+    UNROLL
+    for (int i = 0; i < 7; i++)
+        word[i] = source.shift & 8 ? word[i + 2] : word[i];
     UNROLL
     for (int i = 0; i < 6; i++)
-        words[i] = shift & 8 ? words[i + 2] : words[i];
+        word[i] = source.shift & 4 ? word[i + 1] : word[i];
     UNROLL
     for (int i = 0; i < 5; i++)
-        words[i] = shift & 4 ? words[i + 1] : words[i];
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        out[i] = __funnelshift_r(words[i], words[i + 1], shift * 8);
+        word[i] = __funnelshift_r(word[i], word[i + 1], source.shift * 8);
+    return source;
 }
 
 STRIP_FN uint32_t word_at(const uint32_t words[4], int byte)
@@ -114,68 +107,78 @@ STRIP_FN void store_part(uint8_t *to, const uint32_t words[4], strip own)
     }
 }
 
-template <int ROWS> STRIP_FN void store_strip(const uint32_t words[ROWS][4], const piece *part, strip own)
+STRIP_FN void store_chunk(const piece *part, strip own, int r, const uint32_t words[4])
 {
-    uint8_t *to = piece_destination(part, own.row) + own.offset;
-    const ptrdiff_t step = (ptrdiff_t)SECTOR * part->dst_pitch;
-    UNROLL
-    for (int r = 0; r < ROWS; r++) {
-        if (r > 0 && !strip_has_row(part, own, r))
-            break;
-        if (own.end - own.start == CHUNK)
-            __stwb((uint4 *)(to + r * step), make_uint4(words[r][0], words[r][1], words[r][2], words[r][3]));
-        else
-            store_part(to + r * step, words[r], own);
-    }
+    uint8_t *to = piece_destination(part, own.row) + own.offset + (ptrdiff_t)r * SECTOR * part->dst_pitch;
+    if (own.end - own.start == CHUNK)
+        __stwb((uint4 *)to, make_uint4(words[0], words[1], words[2], words[3]));
+    else
+        store_part(to, words, own);
 }
 
-template <int ROWS> STRIP_FN void fill_strip(const piece *part, strip own)
+STRIP_FN void fill_strip(const piece *part, strip own, int rows)
 {
-    uint32_t words[ROWS][4];
-    UNROLL
-    for (int i = 0; i < ROWS * 4; i++)
-        words[i / 4][i % 4] = (uint32_t)(pattern_at(part->pattern, own.offset) >> i % 2 * 32);
-    store_strip<ROWS>(words, part, own);
+    const uint64_t bytes = pattern_at(part->pattern, own.offset);
+    const uint32_t words[4] = {(uint32_t)bytes, (uint32_t)(bytes >> 32), (uint32_t)bytes,
+                               (uint32_t)(bytes >> 32)};
+    for (int r = 0; r < rows && strip_has_row(part, own, r); r++)
+        store_chunk(part, own, r, words);
 }
 
-/* All the loads come first, so that they are in flight together. */
-template <int TAPS, int ROWS> STRIP_FN void copy_strip(const piece *part, code_lanes lanes, strip own)
+/* Writes ROWS rows from row `first` on, with all their loads in flight together. ACROSS and DOWN say which
+ * ways the piece takes means. A piece as wide as a chunk has its `next_x` in 0..4. */
+template <int ROWS, bool ACROSS, bool DOWN>
+STRIP_FN void copy_rows(const piece *part, code_lanes lanes, strip own, int first)
 {
     const uint8_t *from = piece_source(part, own.row) + own.offset;
-    chunk_pair pairs[ROWS][TAPS];
-    UNROLL
-    for (int i = 0; i < ROWS * TAPS; i++) {
-        const int r = i / TAPS;
-        const uint8_t *tap = from + tap_offset(part, i % TAPS);
-        pairs[r][i % TAPS] = load_pair(tap - misalignment(tap) + (ptrdiff_t)r * SECTOR * part->src_pitch,
-                                       misalignment(tap), own, r == 0 || strip_has_row(part, own, r));
-    }
-    uint32_t words[ROWS][4];
+    const int reach = ACROSS ? part->next_x : 0;
+    source_words upper[ROWS];
+    source_words lower[ROWS];
     UNROLL
     for (int r = 0; r < ROWS; r++) {
-        uint32_t shifted[4][4] = {};
-        UNROLL
-        for (int t = 0; t < TAPS; t++)
-            shift_pair(shifted[t], pairs[r][t], misalignment(from + tap_offset(part, t)));
+        const ptrdiff_t down = (ptrdiff_t)(first + r) * SECTOR * part->src_pitch;
+        const bool wanted = r == 0 || strip_has_row(part, own, first + r);
+        upper[r] = load_source(from, down, own, reach, wanted);
+        lower[r] = DOWN ? load_source(from + tap_offset(part, 2), down, own, reach, wanted) : upper[r];
+    }
+    UNROLL
+    for (int r = 0; r < ROWS; r++) {
+        const source_words top = shifted(upper[r]);
+        const source_words bottom = shifted(lower[r]);
+        uint32_t words[4];
         UNROLL
         for (int w = 0; w < 4; w++) {
-            const uint32_t tap[4] = {shifted[0][w], shifted[1][w], shifted[2][w], shifted[3][w]};
-            words[r][w] = mean_of_taps(lanes, tap, TAPS);
+            const uint32_t tap[4] = {
+                top.word[w],
+                ACROSS ? __funnelshift_rc(bottom.word[w], bottom.word[w + 1], reach * 8) : bottom.word[w],
+                bottom.word[w], __funnelshift_rc(top.word[w], top.word[w + 1], reach * 8)};
+            words[w] = mean_of_taps(lanes, tap, (1 + ACROSS) * (1 + DOWN));
         }
+        if (r == 0 || strip_has_row(part, own, first + r))
+            store_chunk(part, own, first + r, words);
     }
-    store_strip<ROWS>(words, part, own);
 }
 
-template <int MOST_ROWS> STRIP_FN void write_strip(const piece *part, code_lanes lanes, strip own)
+/* Means down take their rows in turn, which keeps the registers of the whole kernel few. */
+template <int ROWS, bool ACROSS> STRIP_FN void copy_strip(const piece *part, code_lanes lanes, strip own)
+{
+    if (!part->next_y) {
+        copy_rows<ROWS, ACROSS, false>(part, lanes, own, 0);
+        return;
+    }
+#pragma unroll 1
+    for (int r = 0; r < ROWS && strip_has_row(part, own, r); r++)
+        copy_rows<1, ACROSS, true>(part, lanes, own, r);
+}
+
+template <int ROWS> STRIP_FN void write_strip(const piece *part, code_lanes lanes, strip own)
 {
     if (!strip_has_row(part, own, 0) || own.start >= own.end)
         return;
     if (piece_is_fill(part))
-        fill_strip<MOST_ROWS>(part, own);
-    else if (piece_taps(part) == 1)
-        copy_strip<1, MOST_ROWS>(part, lanes, own);
-    else if (piece_taps(part) == 2)
-        copy_strip<2, MOST_ROWS>(part, lanes, own);
+        fill_strip(part, own, ROWS);
+    else if (!part->next_x)
+        copy_strip<ROWS, false>(part, lanes, own);
     else
-        copy_strip<4, 1>(part, lanes, own);
+        copy_strip<ROWS, true>(part, lanes, own);
 }

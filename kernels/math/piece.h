@@ -42,48 +42,44 @@ MATH_FN uint64_t pattern_at(uint64_t pattern, int offset)
 
 /* Where an integer format's codes lie in 32 bits, so that one operation serves several samples. */
 typedef struct code_lanes {
-    uint32_t lowest, upper; /* The lowest bit of each code, and its other bits. */
+    uint32_t all, upper; /* The bits of the codes, and those without the lowest of each. */
     int sample_size;
 } code_lanes;
 
 MATH_FN code_lanes lanes_of(const sst_format_info *format)
 {
     const uint32_t lowest = format->sample_size == 1 ? 0x01010101U : 0x00010001U << format->bit_shift;
-    const code_lanes lanes = {lowest, lowest * (uint32_t)(largest_code(format) - 1), format->sample_size};
+    const uint32_t all = lowest * (uint32_t)largest_code(format);
+    const code_lanes lanes = {all, all & ~lowest, format->sample_size};
     return lanes;
 }
 
 /* These work on every lane at once, and no sum leaves its lane. */
 MATH_FN uint32_t mean_rounded_down(code_lanes lanes, uint32_t a, uint32_t b)
 {
-    return (a & b & (lanes.lowest | lanes.upper)) + (((a ^ b) & lanes.upper) >> 1);
+    return (a & b & lanes.all) + (((a ^ b) & lanes.upper) >> 1);
 }
 
-/* (a + b + 1) / 2. */
-MATH_FN uint32_t mean_of_2(code_lanes lanes, uint32_t a, uint32_t b)
+MATH_FN uint32_t mean_rounded_up(code_lanes lanes, uint32_t a, uint32_t b)
 {
-    return ((a | b) & (lanes.lowest | lanes.upper)) - (((a ^ b) & lanes.upper) >> 1);
+    return ((a | b) & lanes.all) - (((a ^ b) & lanes.upper) >> 1);
 }
 
-/* (a + b + c + d + 2) / 4: the halves that the two pairs lose count only if both lose one. */
-MATH_FN uint32_t mean_of_4(code_lanes lanes, uint32_t a, uint32_t b, uint32_t c, uint32_t d)
-{
-    const uint32_t both_odd = (a ^ b) & (c ^ d) & lanes.lowest;
-    return mean_of_2(lanes, mean_rounded_down(lanes, a, b), mean_rounded_down(lanes, c, d) + both_odd);
-}
-
-/* From the source's first tap to tap number `tap`. With two taps, those are 0 and 1. */
+/* From the source's first tap to tap number `tap`. They are top left, bottom right, bottom left and
+ * top right, so the first two also serve a mean in one direction. */
 MATH_FN ptrdiff_t tap_offset(const piece *part, int tap)
 {
     const ptrdiff_t down = (ptrdiff_t)part->next_y * part->src_pitch;
     return tap == 0 ? 0 : tap == 1 ? down + part->next_x : tap == 2 ? down : part->next_x;
 }
 
+/* Rounding pairs down and their mean up gives a nearest code too, at half the cost of summing four. */
 MATH_FN uint32_t mean_of_taps(code_lanes lanes, const uint32_t tap[4], int taps)
 {
-    return taps == 1   ? tap[0]
-           : taps == 2 ? mean_of_2(lanes, tap[0], tap[1])
-                       : mean_of_4(lanes, tap[0], tap[1], tap[2], tap[3]);
+    if (taps == 4)
+        return mean_rounded_up(lanes, mean_rounded_down(lanes, tap[0], tap[3]),
+                               mean_rounded_down(lanes, tap[2], tap[1]));
+    return taps == 2 ? mean_rounded_up(lanes, tap[0], tap[1]) : tap[0];
 }
 
 MATH_FN const uint8_t *piece_source(const piece *part, int row)

@@ -3,8 +3,8 @@
  *
  * Nothing is converted: both frames have one format and colour, and samples are copied bit for bit. The one
  * exception is subsampled chroma that an odd offset, or the seam of an odd width, puts between two source
- * samples. It becomes their rounded mean, so that colour stays on its luma. On the edge of what is covered,
- * a chroma sample goes with its top left pixel. */
+ * samples. It becomes their mean, to the nearest code, so that colour stays on its luma. On the edge of what
+ * is covered, a chroma sample goes with its top left pixel. */
 #ifndef STITCHSTAGE_CROP_H
 #define STITCHSTAGE_CROP_H
 

@@ -47,7 +47,7 @@ static double value_at_pixel(const picture *image, int component, int x, int y, 
     double sum = 0;
     for (int i = 0; i < 4; i++)
         sum += picture_get(image, component, column[i % 2], row[i / 2]);
-    return plane.shift_x ? floor(sum / 4 + 0.5) : sum / 4;
+    return sum / 4;
 }
 
 static bool is_float(const picture *image)
@@ -66,6 +66,12 @@ static double black(const picture *image, int component)
     return range == SST_RANGE_LIMITED || (is_yuv && range == SST_RANGE_DEFAULT)
                ? ldexp(16, format_of(image)->depth - 8)
                : 0;
+}
+
+/* Either nearest code will do. A sample that should be a copy is whole, so it must still be exact. */
+static double rounding_of_means(const picture *image)
+{
+    return format_of(image)->plane[1].shift_x ? 0.5 : 0;
 }
 
 typedef double expectation(const void *context, int component, int x, int y);
@@ -108,7 +114,7 @@ static double cropped(const void *context, int component, int x, int y)
 
 void assert_cropped(const picture *window, const picture *panorama, long long x, long long y, bool wraps)
 {
-    assert_samples(window, cropped, &(crop){panorama, x, y, wraps}, 0);
+    assert_samples(window, cropped, &(crop){panorama, x, y, wraps}, rounding_of_means(window));
 }
 
 typedef struct insert {
@@ -162,5 +168,5 @@ void assert_inserted(const picture *after, const picture *before, const picture 
 {
     const double rounding = is_float(after) ? 1.0 / 2048 : 0.51;
     assert_samples(after, inserted, &(insert){before, window, mask, params},
-                   mask && !params->alpha_test ? rounding : 0);
+                   rounding_of_means(after) + (mask && !params->alpha_test ? rounding : 0));
 }

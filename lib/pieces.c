@@ -30,7 +30,7 @@ static span_walk start_walk(window_axis axis, int dst_size, int src_size, int sh
 }
 
 /* Moves over the window up to the panorama's next edge, and returns where in the panorama that began. */
-MATH_FN int walk_to_edge(span_walk *walk)
+static int walk_to_edge(span_walk *walk)
 {
     const int size = walk->panorama_size;
     int64_t position = walk->axis.offset + walk->done;
@@ -55,7 +55,7 @@ static void hold_back_last_mean(span_walk *walk, span *means)
 }
 
 /* The samples whose first pixel lies before the next edge. There may be none. */
-MATH_FN span span_to_edge(span_walk *walk)
+static span span_to_edge(span_walk *walk)
 {
     const int in_window = walk->done;
     const int in_panorama = walk_to_edge(walk);
@@ -73,7 +73,7 @@ MATH_FN span span_to_edge(span_walk *walk)
     return found;
 }
 
-MATH_FN bool next_span(span_walk *walk, span *found)
+static bool next_span(span_walk *walk, span *found)
 {
     do {
         *found = walk->held_back;
@@ -86,8 +86,7 @@ MATH_FN bool next_span(span_walk *walk, span *found)
     return true;
 }
 
-MATH_FN located_piece make_piece(const window_copy *copy, const sst_format_info *format, int p, span x,
-                                 span y)
+static located_piece make_piece(const window_copy *copy, const sst_format_info *format, int p, span x, span y)
 {
     const sst_plane_info *info = &format->plane[p];
     const sst_plane *dst = &copy->dst->plane[p];

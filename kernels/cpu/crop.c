@@ -156,6 +156,7 @@ void cpu_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_p
 {
     copy_work work = {.pieces = pieces, .count = count, .lanes = lanes_of(sst_format_describe(src->format))};
     int bands = 0;
+    int64_t bytes = 0;
     for (int first = 0, end = 0; first < count; first = end) {
         int row_size = 0;
         for (; end < count && lie_side_by_side(&pieces[first], &pieces[end]); end++) {
@@ -164,8 +165,8 @@ void cpu_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_p
         }
         work.band_rows[end - 1] = divide_up(BAND_BYTES, row_size);
         bands += divide_up(pieces[first].rows, work.band_rows[end - 1]);
+        bytes += (int64_t)pieces[first].rows * row_size;
     }
-    const int64_t bytes = bytes_of_pieces(pieces, count);
     work.streamed = bytes > STREAMED_BYTES;
     /* Waking a thread takes longer than copying one band. */
     pool_run(bytes > BAND_BYTES ? pool : NULL, copy_task, &work, bands);

@@ -6,13 +6,12 @@
 
 enum {
     BLOCK_THREADS = 256,
-    /* Up to here the time is mostly latency, which is lower with one row a thread than with two. */
-    SMALL_JOB_BYTES = 10 << 20,
     /* Parameters take time by their size, so there is a kernel for each of these numbers of pieces. Every
      * driver that runs CUDA 13 takes more than 4 KB of them. */
-    FEW_PIECES = 12,
-    SOME_PIECES = 76,
-    MANY_PIECES = CUDART_VERSION >= 13000 ? MOST_PIECES + SST_MAX_PLANES : SOME_PIECES,
+    PLAIN_WINDOW_PIECES = 6,
+    WINDOW_PIECES = 23,
+    BATCH_PIECES = 76,
+    LONG_BATCH_PIECES = CUDART_VERSION >= 13000 ? MOST_PIECES + SST_MAX_PLANES : BATCH_PIECES,
 };
 
 /* The blocks that a multiprocessor can hold, at least. */
@@ -35,14 +34,17 @@ template <int CAPACITY> struct piece_table {
     table_entry entries[CAPACITY];
 };
 
+/* One row a thread has the least latency; two pay for the search of a long table. */
+template <int CAPACITY> constexpr int STRIP_ROWS = CAPACITY > WINDOW_PIECES ? 2 : 1;
+
 /* Each step of a search waits for the last one's load, so a short table is compared all at once. */
 template <int CAPACITY> STRIP_FN int entry_of_block(const piece_table<CAPACITY> &table, unsigned block)
 {
-    if (CAPACITY > FEW_PIECES)
+    if (CAPACITY > WINDOW_PIECES)
         return piece_of_work(table.first_block, table.count, (int)block);
     int index = 0;
     UNROLL
-    for (int i = 1; i < FEW_PIECES; i++)
+    for (int i = 1; i < min_int(CAPACITY, WINDOW_PIECES); i++)
         index += (unsigned)(table.first_block[i] - 1) < block; /* Unused entries hold 0. */
     return index;
 }
@@ -56,20 +58,19 @@ STRIP_FN strip strip_of_thread(const table_entry *entry, int strip_rows, unsigne
                     (int)down + one_short);
 }
 
-template <int CAPACITY, int STRIP_ROWS>
+template <int CAPACITY>
 static __global__ void __launch_bounds__(BLOCK_THREADS,
-                                         STRIP_ROWS == 1 ? FULL_OCCUPANCY : FULL_OCCUPANCY * 5 / 8)
+                                         STRIP_ROWS<CAPACITY> == 1 ? FULL_OCCUPANCY : FULL_OCCUPANCY * 5 / 8)
     copy_kernel(const __grid_constant__ piece_table<CAPACITY> table)
 {
-    const unsigned block = blockIdx.x;
-    const int index = entry_of_block(table, block);
+    const int index = entry_of_block(table, blockIdx.x);
     const table_entry entry = table.entries[index];
     const piece *part = &entry.part;
-    const unsigned thread = (block - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
-    const strip own = strip_of_thread(&entry, STRIP_ROWS, thread);
+    const unsigned thread = (blockIdx.x - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
+    const strip own = strip_of_thread(&entry, STRIP_ROWS<CAPACITY>, thread);
     wait_for_earlier_kernel();
     if (entry.across) {
-        write_strip<STRIP_ROWS>(part, table.lanes, own);
+        write_strip<STRIP_ROWS<CAPACITY>>(part, table.lanes, own);
         return;
     }
     const unsigned byte = thread * table.lanes.sample_size;
@@ -118,8 +119,6 @@ static int rows_in_chunks(const piece *part, const ragged_ends *ends)
 
 template <int CAPACITY> struct table_builder {
     piece_table<CAPACITY> table;
-    const void *kernel;
-    int strip_rows;
     int blocks;
     sst_stream stream;
 };
@@ -128,8 +127,8 @@ template <int CAPACITY> static sst_status launch(table_builder<CAPACITY> *builde
 {
     if (builder->blocks == 0)
         return SST_OK;
-    const cudaError_t error =
-        launch_early(builder->kernel, builder->blocks, BLOCK_THREADS, &builder->table, builder->stream);
+    const cudaError_t error = launch_early((const void *)copy_kernel<CAPACITY>, builder->blocks,
+                                           BLOCK_THREADS, &builder->table, builder->stream);
     builder->table.count = builder->blocks = 0;
     memset(builder->table.first_block, 0, sizeof builder->table.first_block);
     return cuda_check(error, "launch the copy");
@@ -145,20 +144,18 @@ static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part,
         TRY(launch(builder));
     table->first_block[table->count] = builder->blocks;
     table->entries[table->count++] = {*part, (unsigned)across, across ? UINT32_MAX / across : 0};
-    const int threads = across ? across * strips_down(part, builder->strip_rows)
+    const int threads = across ? across * strips_down(part, STRIP_ROWS<CAPACITY>)
                                : part->row_size / table->lanes.sample_size * part->rows;
     builder->blocks += divide_up(threads, BLOCK_THREADS);
     return SST_OK;
 }
 
-template <int CAPACITY, int STRIP_ROWS>
+template <int CAPACITY>
 static sst_status copy_pieces(const piece *pieces, int count, code_lanes lanes, ragged_ends ends,
                               sst_stream stream)
 {
     table_builder<CAPACITY> builder = {};
     builder.table.lanes = lanes;
-    builder.kernel = (const void *)copy_kernel<CAPACITY, STRIP_ROWS>;
-    builder.strip_rows = STRIP_ROWS;
     builder.stream = stream;
     /* Means take longest, and chroma comes last: going backwards starts them first. */
     for (int i = count - 1; i >= 0; i--) {
@@ -179,11 +176,11 @@ sst_status cuda_copy_pieces(const piece *pieces, int count, const sst_frame *src
     /* A ragged end may add a piece for each plane. */
     const ragged_ends ends = ragged_ends_of(src);
     const code_lanes lanes = lanes_of(sst_format_describe(src->format));
-    if (count + ends.count <= FEW_PIECES && bytes_of_pieces(pieces, count) <= SMALL_JOB_BYTES)
-        return copy_pieces<FEW_PIECES, 1>(pieces, count, lanes, ends, stream);
-    if (count + ends.count <= FEW_PIECES)
-        return copy_pieces<FEW_PIECES, 2>(pieces, count, lanes, ends, stream);
-    if (count + ends.count <= SOME_PIECES)
-        return copy_pieces<SOME_PIECES, 2>(pieces, count, lanes, ends, stream);
-    return copy_pieces<MANY_PIECES, 2>(pieces, count, lanes, ends, stream);
+    if (count + ends.count <= PLAIN_WINDOW_PIECES)
+        return copy_pieces<PLAIN_WINDOW_PIECES>(pieces, count, lanes, ends, stream);
+    if (count + ends.count <= WINDOW_PIECES)
+        return copy_pieces<WINDOW_PIECES>(pieces, count, lanes, ends, stream);
+    if (count + ends.count <= BATCH_PIECES)
+        return copy_pieces<BATCH_PIECES>(pieces, count, lanes, ends, stream);
+    return copy_pieces<LONG_BATCH_PIECES>(pieces, count, lanes, ends, stream);
 }

@@ -120,14 +120,6 @@ MATH_FN void copy_piece_sample(const piece *part, code_lanes lanes, int row, int
         *(uint32_t *)to = sample;
 }
 
-MATH_FN int64_t bytes_of_pieces(const piece *pieces, int count)
-{
-    int64_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes += (int64_t)pieces[i].rows * pieces[i].row_size;
-    return bytes;
-}
-
 /* Work is numbered piece after piece, and `first` holds each one's first number. Finds the piece of `number`.
  */
 MATH_FN int piece_of_work(const int *first, int count, int number)

@@ -56,9 +56,11 @@ static int ours(void *context, int set)
     return sst_insert(panorama, window, &params, bench_stream());
 }
 
+/* A plane that is subsampled as the component is. */
 static const sst_plane_info *plane_of(const job *work, int component)
 {
-    return &work->format->plane[min_int(component, work->format->planes - 1)];
+    const bool is_chroma = work->format->model == SST_MODEL_YUV && component > 0;
+    return &work->format->plane[is_chroma ? 1 : 0];
 }
 
 /* A component at a pixel, which for chroma may lie between samples. Only a full turn wraps. */

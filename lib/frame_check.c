@@ -129,7 +129,7 @@ sst_status check_destinations_apart(const sst_frame *first, size_t stride, int c
 {
     if (count < 2)
         return SST_OK;
-    listed_plane *planes = malloc((size_t)count * SST_MAX_PLANES * sizeof *planes);
+    listed_plane *planes = calloc((size_t)count * SST_MAX_PLANES, sizeof *planes);
     if (!planes)
         return FAIL(SST_ERR_MEMORY, "cannot allocate a list of %d destinations", count);
     /* Listed plane by plane, tiles of one frame are in order already. */

@@ -36,10 +36,11 @@ static int walk_to_edge(span_walk *walk)
     int64_t position = walk->axis.offset + walk->done;
     if (walk->axis.wraps && (position < 0 || position >= size))
         position = wrap_index((int)(position % size), size);
+    const bool inside = position >= 0 && position < size;
     const int left = walk->window_size - walk->done;
-    const int64_t to_edge = position < 0 ? -position : position < size ? size - position : left;
-    walk->done += to_edge < left ? (int)to_edge : left;
-    return position < 0 || position >= size ? OUTSIDE : (int)position;
+    const int64_t to_edge = inside ? size - position : -position; /* Negative past the last edge. */
+    walk->done += to_edge > 0 && to_edge < left ? (int)to_edge : left;
+    return inside ? (int)position : OUTSIDE;
 }
 
 /* A mean needs a next sample, which the source's last one has only if the source is a full turn. */

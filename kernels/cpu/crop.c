@@ -163,7 +163,7 @@ void cpu_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_p
             work.first_band[end] = bands;
             row_size += pieces[end].row_size;
         }
-        work.band_rows[end - 1] = divide_up(BAND_BYTES, row_size);
+        work.band_rows[end - 1] = divide_up(BAND_BYTES, max_int(row_size, 1));
         bands += divide_up(pieces[first].rows, work.band_rows[end - 1]);
         bytes += (int64_t)pieces[first].rows * row_size;
     }

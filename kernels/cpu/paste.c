@@ -17,28 +17,28 @@ MATH_FN void repeat_for_channels(uint16_t *per_sample, const uint16_t *per_eleme
             per_sample[i * channels + c] = per_element[i];
 }
 
-/* The mask of each sample of `count` elements, so that the blend is one flat loop. */
-MATH_FN void mask_run(uint16_t per_sample[4 * RUN], const paste_job *job, const located_piece *at, int first,
-                      int count, int row)
+/* The mask of each sample of a run of elements, so that the blend is one flat loop. */
+MATH_FN void mask_run(uint16_t per_sample[4 * RUN], const paste_job *job, const located_piece *at, int column,
+                      int elements, int row)
 {
     const int channels = job->format.plane[at->plane].channels;
     uint16_t per_element[RUN];
     if (is_subsampled(job, at)) {
-        for (int i = 0; i < count - 1; i++)
-            per_element[i] = (uint16_t)mask_quarters(job, at, true, true, first + i, row);
-        per_element[count - 1] = (uint16_t)mask_quarters(job, at, true, false, first + count - 1, row);
+        for (int i = 0; i < elements - 1; i++)
+            per_element[i] = (uint16_t)mask_quarters(job, at, true, true, column + i, row);
+        per_element[elements - 1] = (uint16_t)mask_quarters(job, at, true, false, column + elements - 1, row);
     } else {
-        for (int i = 0; i < count; i++)
-            per_element[i] = (uint16_t)mask_quarters(job, at, false, true, first + i, row);
+        for (int i = 0; i < elements; i++)
+            per_element[i] = (uint16_t)mask_quarters(job, at, false, true, column + i, row);
     }
     if (channels == 1)
-        repeat_for_channels(per_sample, per_element, count, 1);
+        repeat_for_channels(per_sample, per_element, elements, 1);
     else if (channels == 2)
-        repeat_for_channels(per_sample, per_element, count, 2);
+        repeat_for_channels(per_sample, per_element, elements, 2);
     else if (channels == 3)
-        repeat_for_channels(per_sample, per_element, count, 3);
+        repeat_for_channels(per_sample, per_element, elements, 3);
     else
-        repeat_for_channels(per_sample, per_element, count, 4);
+        repeat_for_channels(per_sample, per_element, elements, 4);
 }
 
 MATH_FN void blend_run(const sst_format_info *job_format, sst_sample sample, bool means, piece part,

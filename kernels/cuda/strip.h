@@ -59,9 +59,9 @@ STRIP_FN source_words load_source(const uint8_t *from, ptrdiff_t down, strip own
     const int shift = (int)((uintptr_t)from % CHUNK);
     const uint4 *aligned = (const uint4 *)(from - shift + down);
     const int end = shift + own.end + reach;
-    const uint4 low = wanted && shift + own.start < CHUNK ? __ldca(aligned) : uint4{};
-    const uint4 high = wanted && end > CHUNK ? __ldca(aligned + 1) : uint4{};
-    const uint32_t last = wanted && reach && end > 2 * CHUNK ? __ldca(&aligned[2].x) : 0;
+    const uint4 low = wanted && shift + own.start < CHUNK ? aligned[0] : uint4{};
+    const uint4 high = wanted && end > CHUNK ? aligned[1] : uint4{};
+    const uint32_t last = wanted && reach && end > 2 * CHUNK ? aligned[2].x : 0;
     return {{low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w, last}, shift};
 }
 
@@ -83,7 +83,9 @@ STRIP_FN source_words shifted(source_words source)
 
 STRIP_FN uint32_t word_at(const uint32_t words[4], int byte)
 {
-    return byte & 8 ? (byte & 4 ? words[3] : words[2]) : (byte & 4 ? words[1] : words[0]);
+    const uint32_t low = byte & 4 ? words[1] : words[0];
+    const uint32_t high = byte & 4 ? words[3] : words[2];
+    return byte & 8 ? high : low;
 }
 
 /* Stores the strip's part of a chunk on the end of a row, in words where it can: each store costs L2 as much
@@ -93,7 +95,7 @@ STRIP_FN void store_part(uint8_t *to, const uint32_t words[4], strip own)
     UNROLL
     for (int w = 0; w < 4; w++)
         if (own.start <= 4 * w && 4 * w + 4 <= own.end)
-            __stwb((uint32_t *)to + w, words[w]);
+            ((uint32_t *)to)[w] = words[w];
     const int head_end = min((own.start + 3) & -4, own.end);
     const int tail_start = max(own.end & -4, head_end);
     const uint32_t head = word_at(words, own.start) >> (own.start & 3) * 8;
@@ -101,9 +103,9 @@ STRIP_FN void store_part(uint8_t *to, const uint32_t words[4], strip own)
     UNROLL
     for (int b = 0; b < 3; b++) {
         if (own.start + b < head_end)
-            __stwb(to + own.start + b, (uint8_t)(head >> 8 * b));
+            to[own.start + b] = (uint8_t)(head >> 8 * b);
         if (tail_start + b < own.end)
-            __stwb(to + tail_start + b, (uint8_t)(tail >> 8 * b));
+            to[tail_start + b] = (uint8_t)(tail >> 8 * b);
     }
 }
 
@@ -111,7 +113,7 @@ STRIP_FN void store_chunk(const piece *part, strip own, int r, const uint32_t wo
 {
     uint8_t *to = piece_destination(part, own.row) + own.offset + (ptrdiff_t)r * SECTOR * part->dst_pitch;
     if (own.end - own.start == CHUNK)
-        __stwb((uint4 *)to, make_uint4(words[0], words[1], words[2], words[3]));
+        *(uint4 *)to = make_uint4(words[0], words[1], words[2], words[3]);
     else
         store_part(to, words, own);
 }

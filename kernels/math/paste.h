@@ -56,7 +56,8 @@ MATH_FN int mask_quarters(const paste_job *job, const located_piece *at, bool ha
 MATH_FN sst_format_info with_sample(sst_format_info format, sst_sample sample)
 {
     format.sample = sample;
-    format.sample_size = sample == SST_SAMPLE_U8 ? 1 : sample == SST_SAMPLE_F32 ? 4 : 2;
+    if (!sample_is_float(sample))
+        format.sample_size = sample == SST_SAMPLE_U8 ? 1 : 2;
     format.bit_shift = sample == SST_SAMPLE_U16 ? format.bit_shift : 0;
     return format;
 }
@@ -72,8 +73,10 @@ MATH_FN float blended_code(const sst_format_info *format, const piece *part, boo
                                                         from + (ptrdiff_t)index * format->sample_size)
                              : load_sample(format->sample, from, index);
     const float mixed = under + (float)quarters * (1.0F / (4 * FULL_MASK)) * (over - under);
-    if (sample_is_float(format->sample))
-        return quarters == 4 * FULL_MASK ? over : quarters == 0 ? under : mixed;
+    if (sample_is_float(format->sample)) {
+        const float unmixed = quarters ? over : under;
+        return quarters == 0 || quarters == 4 * FULL_MASK ? unmixed : mixed;
+    }
     return mixed * (1.0F / (float)(1 << format->bit_shift));
 }
 
@@ -95,7 +98,8 @@ MATH_FN four_codes alpha_tested(four_codes under, four_codes over, bool masked, 
         const uint32_t mixed = c == COMPONENT_ALPHA
                                    ? largest
                                    : (mask * over.code[c] + (FULL_MASK - mask) * under.code[c]) / FULL_MASK;
-        result.code[c] = skips ? under.code[c] : blends ? mixed : over.code[c];
+        const uint32_t pasted = blends ? mixed : over.code[c];
+        result.code[c] = skips ? under.code[c] : pasted;
     }
     return result;
 }
@@ -103,12 +107,12 @@ MATH_FN four_codes alpha_tested(four_codes under, four_codes over, bool masked, 
 /* `whole` promises an 8-bit pixel on a multiple of 4 bytes, which then takes one access. */
 MATH_FN four_codes load_pixel(sst_sample sample, bool whole, const uint8_t *row, ptrdiff_t column)
 {
+    const int size = sample == SST_SAMPLE_U8 ? 1 : 2;
     four_codes pixel;
     UNROLL
     for (int c = 0; c < 4; c++)
-        pixel.code[c] = whole                     ? ((const uint32_t *)row)[column] >> 8 * c & 0xFF
-                        : sample == SST_SAMPLE_U8 ? row[4 * column + c]
-                                                  : ((const uint16_t *)row)[4 * column + c];
+        pixel.code[c] = whole ? ((const uint32_t *)row)[column] >> 8 * c & 0xFF
+                              : stored_sample(size, row + (4 * column + c) * size);
     return pixel;
 }
 

@@ -70,7 +70,7 @@ MATH_FN uint32_t mean_rounded_up(code_lanes lanes, uint32_t a, uint32_t b)
 MATH_FN ptrdiff_t tap_offset(const piece *part, int tap)
 {
     const ptrdiff_t down = (ptrdiff_t)part->next_y * part->src_pitch;
-    return tap == 0 ? 0 : tap == 1 ? down + part->next_x : tap == 2 ? down : part->next_x;
+    return (tap == 1 || tap == 2 ? down : 0) + (tap % 2 ? part->next_x : 0);
 }
 
 /* Rounding pairs down and their mean up gives a nearest code too, at half the cost of summing four. */
@@ -92,18 +92,21 @@ MATH_FN uint8_t *piece_destination(const piece *part, int row)
     return part->dst + (ptrdiff_t)row * part->dst_pitch;
 }
 
+MATH_FN uint32_t stored_sample(int sample_size, const uint8_t *at)
+{
+    if (sample_size == 1)
+        return *at;
+    return sample_size == 2 ? *(const uint16_t *)at : *(const uint32_t *)at;
+}
+
 /* What a piece makes of the source sample at `from`, as it is stored. `taps` is the piece's, or 4. */
 MATH_FN uint32_t piece_sample(const piece *part, code_lanes lanes, int taps, const uint8_t *from)
 {
     uint32_t tap[4] = {0};
     UNROLL
-    for (int t = 0; t < 4; t++) {
-        const uint8_t *at = from + tap_offset(part, t);
+    for (int t = 0; t < 4; t++)
         if (t < taps)
-            tap[t] = lanes.sample_size == 1   ? *at
-                     : lanes.sample_size == 2 ? *(const uint16_t *)at
-                                              : *(const uint32_t *)at;
-    }
+            tap[t] = stored_sample(lanes.sample_size, from + tap_offset(part, t));
     return mean_of_taps(lanes, tap, taps);
 }
 

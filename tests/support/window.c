@@ -15,10 +15,11 @@ static const sst_format_info *format_of(const picture *image)
     return sst_format_describe(image->host.format);
 }
 
+/* A plane that is subsampled as the component is. */
 static sst_plane_info plane_of(const picture *image, int component)
 {
     const sst_format_info *format = format_of(image);
-    return format->plane[component < format->planes ? component : format->planes - 1];
+    return format->plane[format->model == SST_MODEL_YUV && component > 0 ? 1 : 0];
 }
 
 static long long modulo(long long value, int period)

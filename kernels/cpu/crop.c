@@ -157,13 +157,14 @@ void cpu_copy_pieces(const piece *pieces, int count, const sst_frame *src, sst_p
     copy_work work = {.pieces = pieces, .count = count, .lanes = lanes_of(sst_format_describe(src->format))};
     int bands = 0;
     int64_t bytes = 0;
-    for (int first = 0, end = 0; first < count; first = end) {
-        int row_size = 0;
-        for (; end < count && lie_side_by_side(&pieces[first], &pieces[end]); end++) {
+    for (int first = 0, end; first < count; first = end) {
+        int row_size = pieces[first].row_size;
+        work.first_band[first] = bands;
+        for (end = first + 1; end < count && lie_side_by_side(&pieces[first], &pieces[end]); end++) {
             work.first_band[end] = bands;
             row_size += pieces[end].row_size;
         }
-        work.band_rows[end - 1] = divide_up(BAND_BYTES, max_int(row_size, 1));
+        work.band_rows[end - 1] = divide_up(BAND_BYTES, row_size);
         bands += divide_up(pieces[first].rows, work.band_rows[end - 1]);
         bytes += (int64_t)pieces[first].rows * row_size;
     }

@@ -5,13 +5,14 @@
 #include "kernels/cuda/strip.h"
 
 enum {
-    BLOCK_THREADS = 256,
+    BLOCK_THREADS = 128,
     /* Parameters take time by their size, so there is a kernel for each of these numbers of pieces. Every
      * driver that runs CUDA 13 takes more than 4 KB of them. */
-    PLAIN_WINDOW_PIECES = 6,
+    PLAIN_WINDOW_PIECES = 8,
     WINDOW_PIECES = 23,
     BATCH_PIECES = 76,
     LONG_BATCH_PIECES = CUDART_VERSION >= 13000 ? MOST_PIECES + SST_MAX_PLANES : BATCH_PIECES,
+    SLOTS = 256,
 };
 
 /* The blocks that a multiprocessor can hold, at least. */
@@ -27,27 +28,19 @@ typedef struct table_entry {
     unsigned reciprocal; /* Just under 2^32 / across, which saves a division. */
 } table_entry;
 
+/* A window's few pieces each start on a whole slot of blocks, so one load finds a block's piece. A batch has
+ * too many for that: it searches, and takes two rows a thread to pay for it. */
+template <int CAPACITY> constexpr bool HAS_SLOTS = CAPACITY <= WINDOW_PIECES;
+template <int CAPACITY> constexpr int STRIP_ROWS = HAS_SLOTS<CAPACITY> ? 1 : 2;
+
 template <int CAPACITY> struct piece_table {
     code_lanes lanes;
     int count;
+    int slot_shift; /* A slot is 1 << slot_shift blocks. */
+    uint8_t entry_of_slot[HAS_SLOTS<CAPACITY> ? SLOTS : 1];
     int first_block[CAPACITY];
     table_entry entries[CAPACITY];
 };
-
-/* One row a thread has the least latency; two pay for the search of a long table. */
-template <int CAPACITY> constexpr int STRIP_ROWS = CAPACITY > WINDOW_PIECES ? 2 : 1;
-
-/* Each step of a search waits for the last one's load, so a short table is compared all at once. */
-template <int CAPACITY> STRIP_FN int entry_of_block(const piece_table<CAPACITY> &table, unsigned block)
-{
-    if (CAPACITY > WINDOW_PIECES)
-        return piece_of_work(table.first_block, table.count, (int)block);
-    int index = 0;
-    UNROLL
-    for (int i = 1; i < min_int(CAPACITY, WINDOW_PIECES); i++)
-        index += (unsigned)(table.first_block[i] - 1) < block; /* Unused entries hold 0. */
-    return index;
-}
 
 STRIP_FN strip strip_of_thread(const table_entry *entry, int strip_rows, unsigned thread)
 {
@@ -60,10 +53,11 @@ STRIP_FN strip strip_of_thread(const table_entry *entry, int strip_rows, unsigne
 
 template <int CAPACITY>
 static __global__ void __launch_bounds__(BLOCK_THREADS,
-                                         STRIP_ROWS<CAPACITY> == 1 ? FULL_OCCUPANCY : FULL_OCCUPANCY * 5 / 8)
+                                         HAS_SLOTS<CAPACITY> ? FULL_OCCUPANCY : FULL_OCCUPANCY * 3 / 4)
     copy_kernel(const __grid_constant__ piece_table<CAPACITY> table)
 {
-    const int index = entry_of_block(table, blockIdx.x);
+    const int index = HAS_SLOTS<CAPACITY> ? table.entry_of_slot[blockIdx.x >> table.slot_shift]
+                                          : piece_of_work(table.first_block, table.count, (int)blockIdx.x);
     const table_entry entry = table.entries[index];
     const piece *part = &entry.part;
     const unsigned thread = (blockIdx.x - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
@@ -119,18 +113,39 @@ static int rows_in_chunks(const piece *part, const ragged_ends *ends)
 
 template <int CAPACITY> struct table_builder {
     piece_table<CAPACITY> table;
-    int blocks;
+    int blocks[CAPACITY];
     sst_stream stream;
 };
 
+/* Numbers the blocks piece after piece, and returns how many there are. */
+template <int CAPACITY> static int lay_out(piece_table<CAPACITY> *table, const int *blocks)
+{
+    int needed = 0;
+    for (int i = 0; i < table->count; i++)
+        needed += blocks[i];
+    table->slot_shift = 0;
+    while (HAS_SLOTS<CAPACITY> && (needed >> table->slot_shift) + table->count > SLOTS)
+        table->slot_shift++;
+    int slot = 0;
+    for (int i = 0; i < table->count; i++) {
+        const int slots = ((blocks[i] - 1) >> table->slot_shift) + 1;
+        table->first_block[i] = slot << table->slot_shift;
+        if (HAS_SLOTS<CAPACITY>)
+            memset(table->entry_of_slot + slot, i, (size_t)slots);
+        slot += slots;
+    }
+    return table->first_block[table->count - 1] + blocks[table->count - 1];
+}
+
 template <int CAPACITY> static sst_status launch(table_builder<CAPACITY> *builder)
 {
-    if (builder->blocks == 0)
+    piece_table<CAPACITY> *table = &builder->table;
+    if (table->count == 0)
         return SST_OK;
-    const cudaError_t error = launch_early((const void *)copy_kernel<CAPACITY>, builder->blocks,
-                                           BLOCK_THREADS, &builder->table, builder->stream);
-    builder->table.count = builder->blocks = 0;
-    memset(builder->table.first_block, 0, sizeof builder->table.first_block);
+    const int blocks = lay_out(table, builder->blocks);
+    const cudaError_t error =
+        launch_early((const void *)copy_kernel<CAPACITY>, blocks, BLOCK_THREADS, table, builder->stream);
+    table->count = 0;
     return cuda_check(error, "launch the copy");
 }
 
@@ -142,11 +157,10 @@ static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part,
         return SST_OK;
     if (table->count == CAPACITY)
         TRY(launch(builder));
-    table->first_block[table->count] = builder->blocks;
-    table->entries[table->count++] = {*part, (unsigned)across, across ? UINT32_MAX / across : 0};
     const int threads = across ? across * strips_down(part, STRIP_ROWS<CAPACITY>)
                                : part->row_size / table->lanes.sample_size * part->rows;
-    builder->blocks += divide_up(threads, BLOCK_THREADS);
+    builder->blocks[table->count] = divide_up(threads, BLOCK_THREADS);
+    table->entries[table->count++] = {*part, (unsigned)across, across ? UINT32_MAX / across : 0};
     return SST_OK;
 }
 

@@ -33,5 +33,7 @@ CLEANFILES += $(cuda_dependencies)
 -include $(cuda_dependencies)
 
 include lib/local.mk
+include plugins/gstreamer/local.mk
 include bench/local.mk
+include pipelines/local.mk
 include tests/local.mk

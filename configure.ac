@@ -18,6 +18,7 @@ AC_SUBST([WARNING_CFLAGS])
 
 SST_CUDA
 SST_NPP
+SST_GSTREAMER
 
 AC_ARG_WITH([avfilter], [AS_HELP_STRING([--with-avfilter], [time FFmpeg's filters in the benchmark])])
 AS_IF([test "$with_avfilter" = yes], [PKG_CHECK_MODULES([AVFILTER], [libavfilter libavutil])
@@ -43,6 +44,8 @@ AS_ECHO(["
 stitchstage $VERSION
   CPU back end    yes
   CUDA back end   $cuda_summary
+  GStreamer       $gstreamer_summary
+  CUDAMemory      $cuda_memory_summary
   Tests           $have_check
   Oracle zimg     $zimg_summary
   Benchmark NPP   $npp_summary

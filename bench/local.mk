@@ -3,6 +3,8 @@ EXTRA_PROGRAMS = bench/bench
 EXTRA_LTLIBRARIES = bench/libkernels.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
+EXTRA_DIST += bench/elements.sh
+
 .PHONY: bench
 bench: bench/bench$(EXEEXT)
 	bench/bench $(CASES)

@@ -82,6 +82,35 @@ EXTRA_tests_scale_portable_test_DEPENDENCIES = libstitchstage.la
 tests_scale_portable_test_LDFLAGS = $(AM_LDFLAGS) $(call narrowed_scaler,avx512,portable) \
 	$(call narrowed_scaler,avx2,portable)
 
+if HAVE_GSTREAMER
+if HAVE_CHECK
+element_tests = \
+	tests/element_crop_test \
+	tests/element_scale_test
+if HAVE_CUDA_MEMORY
+element_tests += tests/element_cuda_test
+endif
+check_LTLIBRARIES += tests/libelement.la
+check_PROGRAMS += $(element_tests)
+TESTS += $(element_tests) tests/pipelines_test.sh
+endif
+endif
+
+EXTRA_DIST += tests/pipelines_test.sh tests/support/tap.sh
+AM_TESTS_ENVIRONMENT = export GST_REGISTRY='$(abs_builddir)/tests/registry.bin';
+CLEANFILES += tests/registry.bin
+ELEMENT_CFLAGS = $(AM_CFLAGS) $(GSTREAMER_CFLAGS) \
+	-DPLUGIN_FILE='"$(abs_builddir)/plugins/gstreamer/.libs/libgststitchstage.so"'
+ELEMENT_LDADD = tests/libelement.la $(LDADD) $(GSTREAMER_TEST_LIBS)
+tests_libelement_la_SOURCES = tests/support/element.c tests/support/element.h
+tests_libelement_la_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_crop_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_crop_test_LDADD = $(ELEMENT_LDADD)
+tests_element_cuda_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_cuda_test_LDADD = $(ELEMENT_LDADD)
+tests_element_scale_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_scale_test_LDADD = $(ELEMENT_LDADD)
+
 tests_libsupport_la_SOURCES = \
 	tests/support/capture.c \
 	tests/support/capture.h \

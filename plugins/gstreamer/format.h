@@ -1,0 +1,25 @@
+/* GStreamer's video formats and colour tags, in the library's terms. */
+#pragma once
+
+#include "plugins/gstreamer/plugin.h"
+
+/* What a pad has negotiated. */
+typedef struct PanoFormat {
+    GstVideoInfo info;
+    bool cuda;
+} PanoFormat;
+
+/* Fails unless the caps are fixed raw video that the library takes. */
+bool pano_format_from_caps(PanoFormat *format, const GstCaps *caps);
+
+/* Whether samples mean the same in both, whatever their sizes and memories. */
+bool pano_format_same_samples(const GstVideoInfo *a, const GstVideoInfo *b);
+
+/* Every format of the library, in system memory and, if `with_cuda`, in CUDAMemory. */
+GstCaps *pano_format_caps(bool with_cuda);
+
+/* Of the formats in `choices`, which must not be empty, the one that loses least of `source`. */
+GstVideoFormat pano_format_nearest(const GstVideoInfo *source, const GstCaps *choices);
+
+/* The library's view of a mapped buffer. */
+sst_frame pano_frame_of(const GstVideoInfo *info, const GstVideoFrame *mapped, sst_memory memory);

@@ -9,6 +9,14 @@ DEVICE_FN uint4 *packed_row(const sample_rows components[4], int y)
     return (uint4 *)(row_at(&components[1], y) - 1);
 }
 
+/* __stcs, which clang lacks. A plain store is measurably slower. */
+DEVICE_FN void store_streaming(uint4 *to, uint4 group)
+{
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(group.x), "r"(group.y),
+                 "r"(group.z), "r"(group.w)
+                 : "memory");
+}
+
 /* Moved to the third byte of a zeroed word, a byte is a float of 2^-133 times its value. */
 DEVICE_FN float byte_to_signal(uint32_t word, uint32_t byte, float gain, float offset)
 {
@@ -58,6 +66,6 @@ static __global__ void __launch_bounds__(FAST_THREADS, 1) grade_rgba(const __gri
         uint4 *to = packed_row(job.dst, walk.y) + walk.x;
         advance(&walk);
         next = __ldcs(packed_row(job.src, min(walk.y, height - 1)) + walk.x);
-        *to = grade_words<source, tetrahedral>(&job, group);
+        store_streaming(to, grade_words<source, tetrahedral>(&job, group));
     }
 }

@@ -22,10 +22,10 @@ library_tests = \
 	tests/scale_picture_test \
 	tests/scale_test \
 	tests/scale_zimg_test \
-	tests/views_test \
 	tests/texture_sampling_test \
 	tests/texture_surface_test \
 	tests/texture_test \
+	tests/views_test \
 	tests/volume_test
 
 if HAVE_CHECK
@@ -114,6 +114,8 @@ tests_element_scale_test_LDADD = $(ELEMENT_LDADD)
 tests_libsupport_la_SOURCES = \
 	tests/support/capture.c \
 	tests/support/capture.h \
+	tests/support/ffmpeg.c \
+	tests/support/ffmpeg.h \
 	tests/support/lut_reference.c \
 	tests/support/lut_reference.h \
 	tests/support/picture.c \
@@ -122,6 +124,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/runner.h \
 	tests/support/scale_reference.c \
 	tests/support/scale_reference.h \
+	tests/support/signal.c \
+	tests/support/signal.h \
 	tests/support/slab.c \
 	tests/support/slab.h \
 	tests/support/texture_model.c \

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <stitchstage/stitchstage.h>
 
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
 typedef enum back_ends { ON_CPU = 1, ON_GPU = 2, ON_BOTH = ON_CPU | ON_GPU } back_ends;
 
 typedef struct test_case {
@@ -18,7 +20,7 @@ typedef struct test_case {
 
 /* Returns main's exit status. */
 int run_cases(const test_case *cases, int count);
-#define RUN_CASES(cases) run_cases(cases, (int)(sizeof(cases) / sizeof((cases)[0])))
+#define RUN_CASES(cases) run_cases(cases, COUNT_OF(cases))
 
 /* The back end under test, and a stream of its own (NULL on the CPU). */
 extern sst_memory test_memory;

@@ -127,14 +127,16 @@ template <int CAPACITY> static int lay_out(piece_table<CAPACITY> *table, const i
     while (HAS_SLOTS<CAPACITY> && (needed >> table->slot_shift) + table->count > SLOTS)
         table->slot_shift++;
     int slot = 0;
+    int end = 0;
     for (int i = 0; i < table->count; i++) {
         const int slots = ((blocks[i] - 1) >> table->slot_shift) + 1;
         table->first_block[i] = slot << table->slot_shift;
         if (HAS_SLOTS<CAPACITY>)
             memset(table->entry_of_slot + slot, i, (size_t)slots);
         slot += slots;
+        end = table->first_block[i] + blocks[i];
     }
-    return table->first_block[table->count - 1] + blocks[table->count - 1];
+    return end;
 }
 
 template <int CAPACITY> static sst_status launch(table_builder<CAPACITY> *builder)

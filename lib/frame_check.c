@@ -178,3 +178,8 @@ sst_color resolved_color(const sst_frame *frame, const sst_frame *source)
                              .siting = SST_SITING_LEFT,
                          });
 }
+
+bool same_coding(sst_color a, sst_color b)
+{
+    return a.range == b.range && a.matrix == b.matrix && a.siting == b.siting;
+}

@@ -20,3 +20,6 @@ sst_status check_frame_pair(const sst_frame *dst, const sst_frame *src);
 
 /* A valid frame's colour with no field left at its default. `source` is NULL unless it is a destination. */
 sst_color resolved_color(const sst_frame *frame, const sst_frame *source);
+
+/* Whether samples mean the same under two resolved colours. Transfer and primaries are only tags. */
+bool same_coding(sst_color a, sst_color b);

@@ -45,24 +45,35 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/scale_portable.c \
 	kernels/cpu/scale_store.h \
 	kernels/cpu/scale_vertical.h \
-	kernels/cpu/vector.h \
-	kernels/cuda/crop.h \
-	kernels/cuda/grade.h \
 	kernels/cpu/texture.c \
 	kernels/cpu/texture.h \
+	kernels/cpu/vector.h \
+	kernels/cpu/warp.c \
+	kernels/cpu/warp.h \
+	kernels/cpu/warp_group.h \
+	kernels/cpu/warp_pass.c \
+	kernels/cpu/warp_read.c \
+	kernels/cpu/warp_write.c \
+	kernels/cuda/crop.h \
+	kernels/cuda/frame_textures.h \
+	kernels/cuda/grade.h \
 	kernels/cuda/runtime.h \
 	kernels/cuda/texture.h \
 	kernels/cuda/scale.h \
+	kernels/cuda/warp.h \
 	kernels/failure.c \
 	kernels/failure.h \
 	kernels/math/address.h \
 	kernels/math/color.h \
 	kernels/math/faces.h \
 	kernels/math/filter.h \
+	kernels/math/footprint.h \
 	kernels/math/grade.h \
+	kernels/math/layers.h \
 	kernels/math/lens.h \
 	kernels/math/lut.h \
 	kernels/math/mapping.h \
+	kernels/math/mesh.h \
 	kernels/math/packed_cube.h \
 	kernels/math/paste.h \
 	kernels/math/piece.h \
@@ -72,9 +83,15 @@ libstitchstage_la_SOURCES = \
 	kernels/math/sample.h \
 	kernels/math/scale.h \
 	kernels/math/srgb.h \
+	kernels/math/team.h \
 	kernels/math/texel.h \
 	kernels/math/texture_job.h \
 	kernels/math/texture_sampler.h \
+	kernels/math/warp_cell.h \
+	kernels/math/warp_job.h \
+	kernels/math/warp_pixel.h \
+	kernels/math/warp_plane.h \
+	kernels/math/warp_texture.h \
 	lib/angles.h \
 	lib/camera_check.c \
 	lib/camera_check.h \
@@ -124,7 +141,11 @@ libstitchstage_la_SOURCES = \
 	lib/texture_copy.c \
 	lib/texture_object.h \
 	lib/texture_sample.c \
-	lib/volume.c
+	lib/volume.c \
+	lib/warp.c \
+	lib/warp_object.h \
+	lib/warp_shift.c \
+	lib/warp_shift.h
 
 # The geometry in double. Its plans are built a second time here, under other names.
 noinst_LTLIBRARIES += lib/libgeometry.la
@@ -147,6 +168,7 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/check.h \
 	kernels/cuda/crop.cu \
 	kernels/cuda/early_launch.h \
+	kernels/cuda/frame_textures.c \
 	kernels/cuda/grade.cu \
 	kernels/cuda/grade_group.h \
 	kernels/cuda/grade_rgba.h \
@@ -163,5 +185,10 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/scale_vertical.h \
 	kernels/cuda/strip.h \
 	kernels/cuda/texture.cu \
-	kernels/cuda/texture_handles.c
+	kernels/cuda/texture_handles.c \
+	kernels/cuda/warp.cu \
+	kernels/cuda/warp_pass.h \
+	kernels/cuda/warp_pending.h \
+	kernels/cuda/warp_read.h \
+	kernels/cuda/warp_write.h
 endif

@@ -11,8 +11,9 @@
 #define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
-/* Also inlines what a task's body passes by pointer, which cannot be MATH_FN because gcc -Og would fail. */
-#define FLATTENED __attribute__((flatten))
+/* Also inlines what a task's body passes by pointer, which cannot be MATH_FN because gcc -Og would fail. One
+ * task may call another, which must not be inlined in turn. */
+#define FLATTENED __attribute__((flatten, noinline))
 
 #ifdef __x86_64__
 #define AVX2_FN static __attribute__((target("avx2,fma")))

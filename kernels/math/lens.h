@@ -81,14 +81,18 @@ MATH_FN bool lens_pixel_to_ray(const lens_model *lens, real x, real y, vec3 *ray
     return plane_to_ray(m->mapping, &m->params, u, v, ray) && q < lens->fold && !repeats;
 }
 
-/* As face_margin. Masks do not count. */
+/* The crop. Masks do not count. */
+MATH_FN region lens_region(const lens_model *lens)
+{
+    const region crop = rectangle_region(lens->left, lens->top, lens->right, lens->bottom);
+    const real radius = lens->circle_radius;
+    return radius > 0 ? cut_by_ellipse(crop, lens->circle_x, lens->circle_y, radius, radius) : crop;
+}
+
 MATH_FN real lens_margin(const lens_model *lens, real x, real y)
 {
-    const real margin =
-        real_min(real_min(x - lens->left, lens->right - x), real_min(y - lens->top, lens->bottom - y));
-    if (lens->circle_radius == 0)
-        return margin;
-    return real_min(margin, lens->circle_radius - real_hypot(x - lens->circle_x, y - lens->circle_y));
+    const region crop = lens_region(lens);
+    return region_margin(&crop, x, y);
 }
 
 /* The square of the distance from `p` to the segment from `a` to `b`. */

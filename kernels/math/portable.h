@@ -6,24 +6,31 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* COLD_FN is for long and rarely run functions, which would bloat the loops that they were inlined in. */
 #ifdef __CUDACC__
 #define MATH_FN static __host__ __device__ __forceinline__
+#define COLD_FN static __host__ __device__ __noinline__ __attribute__((unused))
 #define DEVICE_FN static __device__ __forceinline__
-#ifdef __CUDA_ARCH__
-#define UNROLL _Pragma("unroll")
-#else
-#define UNROLL
-#endif
 #else
 #define MATH_FN static inline __attribute__((always_inline, unused))
-#ifdef __clang__
+#define COLD_FN static __attribute__((noinline, unused))
+#endif
+
+#if defined __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#elif defined __CUDACC__
+#define UNROLL
+#define NO_UNROLL
+#elif defined __clang__
 /* Given a count, clang unrolls before inlining has made the bound a constant, and can then not vectorise.
  * Loop pragmas are hints, so one that it cannot follow is no fault. */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define UNROLL _Pragma("clang loop unroll(full)")
+#define NO_UNROLL
 #else
 #define UNROLL _Pragma("GCC unroll 16")
-#endif
+#define NO_UNROLL
 #endif
 
 #ifdef __cplusplus

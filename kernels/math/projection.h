@@ -44,19 +44,37 @@ MATH_FN real longitude_period(const camera_model *m, int face)
     return mapping_has_longitude(plane.mapping) ? 2 * REAL_PI * plane.focal_x : 0;
 }
 
-MATH_FN real ellipse_margin(real dx, real dy, real radius_x, real radius_y)
+/* A rectangle, cut by an ellipse. Sides that do not count are REAL_HUGE away. */
+typedef struct region {
+    real left, top, right, bottom;
+    real center_x, center_y, per_x, per_y; /* The ellipse's centre, and one over each half axis or 0. */
+    real radius;                           /* The shorter half axis. */
+} region;
+
+MATH_FN region rectangle_region(real left, real top, real right, real bottom)
 {
-    return (1 - real_hypot(real_divide(dx, radius_x), real_divide(dy, radius_y))) *
-           real_min(radius_x, radius_y);
+    const region area = {left, top, right, bottom, 0, 0, 0, 0, REAL_HUGE};
+    return area;
 }
 
-/* The margin within a picture of one face, leaving its image circle aside. */
-MATH_FN real picture_margin(const camera_model *m, real x, real y)
+MATH_FN region cut_by_ellipse(region area, real center_x, real center_y, real radius_x, real radius_y)
 {
-    const real sides = m->edges & EDGE_WRAPS ? REAL_HUGE : real_min(x, (real)m->width - x);
-    const real top = m->edges & EDGE_TOP_POLE ? REAL_HUGE : y;
-    const real bottom = m->edges & EDGE_BOTTOM_POLE ? REAL_HUGE : (real)m->height - y;
-    return real_min(sides, real_min(top, bottom));
+    area.center_x = center_x;
+    area.center_y = center_y;
+    area.per_x = real_divide(1, radius_x);
+    area.per_y = real_divide(1, radius_y);
+    area.radius = real_min(radius_x, radius_y);
+    return area;
+}
+
+/* A lower bound of how far a position lies inside; negative outside. It is concave, so its least value over a
+ * convex hull is at a vertex. */
+MATH_FN real region_margin(const region *area, real x, real y)
+{
+    const real sides =
+        real_min(real_min(x - area->left, area->right - x), real_min(y - area->top, area->bottom - y));
+    const real outwards = real_hypot((x - area->center_x) * area->per_x, (y - area->center_y) * area->per_y);
+    return real_min(sides, (1 - outwards) * area->radius);
 }
 
 /* How far a face of a cube or barrel reaches from its middle, without padding. True if it is round. */
@@ -69,25 +87,35 @@ MATH_FN bool face_reach(const camera_model *m, int face, real *reach_x, real *re
     return m->layout == LAYOUT_BARREL && face > 0;
 }
 
-/* A lower bound, in pixels, of how far a position lies inside the region where this face is the right one and
- * the picture has content; negative outside. It is concave, so its least value over a convex hull is at a
- * vertex. Edges that wrap or are poles do not count. */
-MATH_FN real face_margin(const camera_model *m, int face, real x, real y)
+/* Where this face is the right one and the picture has content. Edges that wrap or are poles do not count. */
+MATH_FN region face_region(const camera_model *m, int face)
 {
     const face_plane plane = plane_of_face(m, face);
-    const real dx = real_abs(x - plane.center_x);
-    const real dy = real_abs(y - plane.center_y);
     if (m->layout <= LAYOUT_DUAL) {
-        real margin = picture_margin(m, x, y);
-        if (m->layout == LAYOUT_DUAL)
-            margin = real_min(margin, (x - (real)m->width / 2) * (face ? 1 : -1));
-        return m->radius_x > 0 ? real_min(margin, ellipse_margin(dx, dy, m->radius_x, m->radius_y)) : margin;
+        const real width = (real)m->width;
+        const real left = m->layout == LAYOUT_DUAL && face == 1 ? width / 2 : 0;
+        const real right = m->layout == LAYOUT_DUAL && face == 0 ? width / 2 : width;
+        const region picture = rectangle_region(m->edges & EDGE_WRAPS ? -REAL_HUGE : left,
+                                                m->edges & EDGE_TOP_POLE ? -REAL_HUGE : 0,
+                                                m->edges & EDGE_WRAPS ? REAL_HUGE : right,
+                                                m->edges & EDGE_BOTTOM_POLE ? REAL_HUGE : (real)m->height);
+        return m->radius_x > 0
+                   ? cut_by_ellipse(picture, plane.center_x, plane.center_y, m->radius_x, m->radius_y)
+                   : picture;
     }
     real reach_x;
     real reach_y;
-    if (face_reach(m, face, &reach_x, &reach_y))
-        return ellipse_margin(dx, dy, reach_x, reach_y);
-    return real_min(reach_x - dx, reach_y - dy);
+    const bool round = face_reach(m, face, &reach_x, &reach_y);
+    const region square = rectangle_region(plane.center_x - reach_x, plane.center_y - reach_y,
+                                           plane.center_x + reach_x, plane.center_y + reach_y);
+    return round ? cut_by_ellipse(square, plane.center_x, plane.center_y, reach_x, reach_y) : square;
+}
+
+/* In pixels. */
+MATH_FN real face_margin(const camera_model *m, int face, real x, real y)
+{
+    const region area = face_region(m, face);
+    return region_margin(&area, x, y);
 }
 
 /* Finds a ray in the picture; false if the picture does not show it. Rounding opens no gap between faces. */

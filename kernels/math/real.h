@@ -48,7 +48,9 @@ MATH_FN real real_max(real a, real b)
 MATH_FN real real_divide(real a, real b)
 {
 #if defined __CUDA_ARCH__ && !defined GEOMETRY_REAL
-    return __fdividef(a, b);
+    float inverse;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
+    return a * inverse;
 #else
     return a / b;
 #endif

@@ -128,21 +128,33 @@ MATH_FN uint32_t nearest_code(float code, float largest)
     return round_to_low_bits(clamp_float(code, 0.0F, largest)) & 0xFFFFU;
 }
 
-/* Rounds, clamps and shifts an integer format's code; stores a float as it is. */
+/* Rounds, clamps and shifts an integer format's code, and leaves a float as it is. `sample` is the format's,
+ * apart so that it can be a constant. */
+MATH_FN uint32_t stored_bits(const sst_format_info *format, sst_sample sample, float code)
+{
+    switch (sample) {
+    case SST_SAMPLE_U8:
+        return nearest_code(code, UINT8_MAX);
+    case SST_SAMPLE_U16:
+        return nearest_code(code, (float)((1 << format->depth) - 1)) << format->bit_shift;
+    case SST_SAMPLE_F16:
+        return half_from_float(code);
+    default:
+        return bits_from_float(code);
+    }
+}
+
+MATH_FN void store_bits(sst_sample sample, void *row, ptrdiff_t index, uint32_t bits)
+{
+    if (sample == SST_SAMPLE_U8)
+        ((uint8_t *)row)[index] = (uint8_t)bits;
+    else if (sample == SST_SAMPLE_F32)
+        ((float *)row)[index] = float_from_bits(bits);
+    else
+        ((uint16_t *)row)[index] = (uint16_t)bits;
+}
+
 MATH_FN void store_code(const sst_format_info *format, void *row, ptrdiff_t index, float code)
 {
-    const float largest = (float)largest_code(format);
-    switch (format->sample) {
-    case SST_SAMPLE_U8:
-        ((uint8_t *)row)[index] = (uint8_t)nearest_code(code, largest);
-        break;
-    case SST_SAMPLE_U16:
-        ((uint16_t *)row)[index] = (uint16_t)(nearest_code(code, largest) << format->bit_shift);
-        break;
-    case SST_SAMPLE_F16:
-        ((uint16_t *)row)[index] = half_from_float(code);
-        break;
-    default:
-        ((float *)row)[index] = code;
-    }
+    store_bits(format->sample, row, index, stored_bits(format, format->sample, code));
 }

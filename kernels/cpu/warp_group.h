@@ -1,0 +1,86 @@
+/* The CPU renders a group of samples at a time, stage by stage, in loops that compilers vectorise. */
+#pragma once
+
+#include "kernels/cpu/vector.h"
+#include "kernels/math/warp_cell.h"
+
+/* A few rows of one vector's worth of columns. The samples of a column share a footprint. */
+enum { GROUP_COLUMNS = 16, GROUP_ROWS = 8, GROUP_SIZE = GROUP_COLUMNS * GROUP_ROWS };
+
+typedef struct __attribute__((aligned(64))) group_values {
+    float at[GROUP_SIZE];
+} group_values;
+
+/* The fields of a jacobian, for each column of a group. */
+typedef struct __attribute__((aligned(64))) group_steps {
+    float across_x[GROUP_COLUMNS], across_y[GROUP_COLUMNS], down_x[GROUP_COLUMNS], down_y[GROUP_COLUMNS];
+} group_steps;
+
+/* Positions, as the mesh gives them. */
+typedef struct group_positions {
+    group_values x, y;
+    group_steps steps;
+} group_positions;
+
+/* By component. */
+typedef struct group_pixels {
+    group_values component[4];
+} group_pixels;
+
+/* Where a group goes, and how much of it lies in the cell. */
+typedef struct group_place {
+    int column, row, columns, rows;
+} group_place;
+
+/* How a plane's samples lie; constant in each copy of a loop. */
+typedef struct element_shape {
+    int size, channels;
+} element_shape;
+
+/* A plane as the gathers see it: they take 32-bit offsets, so rows count from the first that the cell reads.
+ */
+typedef struct gathered_plane {
+    cell_plane where;
+    bool usable; /* Else every sample takes filter_plane. */
+} gathered_plane;
+
+gathered_plane gathered_plane_of(cell_plane where, const warp_job *job);
+
+typedef struct group_read {
+    group_values *channel[4]; /* A place for each of the plane's channels. */
+    int32_t *missed;          /* Set where taps leave the plane; the values there are of no use. */
+    const warp_job *job;
+    const warp_grid *grid;
+    const cell_plane *where;
+    const group_positions *at;
+} group_read;
+
+/* Filters a usable plane of the source. */
+void gather_group(group_read *read, int plane);
+
+/* Makes codes of the samples. `written` has a bit for each component that is needed. */
+void convert_group(group_pixels *pixels, const color_stage *color, unsigned written);
+
+void write_group(const warp_scene *scene, const warp_grid *grid, group_place place,
+                 const group_pixels *codes);
+
+/* Renders one grid of a cell that is not CELL_EXACT. */
+void render_grid(warp_scene scene, const cell *surveyed, cell_kind kind, const warp_grid *grid);
+
+MATH_FN channels pixel_of_group(const group_pixels *pixels, int n)
+{
+    const group_values *part = pixels->component;
+    return (channels){{part[0].at[n], part[1].at[n], part[2].at[n], part[3].at[n]}};
+}
+
+MATH_FN void set_group_color(group_pixels *pixels, int n, channels pixel)
+{
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        pixels->component[c].at[n] = pixel.value[c];
+}
+
+MATH_FN jacobian steps_of_column(const group_steps *steps, int i)
+{
+    return (jacobian){steps->across_x[i], steps->across_y[i], steps->down_x[i], steps->down_y[i]};
+}

@@ -1,0 +1,340 @@
+/* Renders one grid of a surveyed cell, in strips of columns. */
+#include "kernels/cpu/warp_group.h"
+
+enum { STRIP_GROUPS = 8, STRIP_COLUMNS = STRIP_GROUPS * GROUP_COLUMNS };
+
+/* The fields of a mesh_column, for each column of a group. */
+typedef struct __attribute__((aligned(64))) group_cubics {
+    float x[4][GROUP_COLUMNS], y[4][GROUP_COLUMNS];
+} group_cubics;
+
+typedef struct strip_layer {
+    gathered_plane plane[SST_MAX_PLANES];
+    bool stretched, misses;
+    group_cubics value[STRIP_GROUPS], slope[STRIP_GROUPS];
+} strip_layer;
+
+typedef struct pass {
+    warp_scene scene;
+    bool rig, blended;
+    pixel_box strip;
+    const cell *surveyed;
+    const warp_grid *grid;
+    unsigned read, written; /* A bit for each component. */
+    strip_layer layer[MOST_CELL_LAYERS];
+} pass;
+
+MATH_FN unsigned components_of(const sst_format_info *format, int first_plane, int end_plane)
+{
+    unsigned components = 0;
+    for (int p = first_plane; p < end_plane; p++)
+        for (int c = 0; c < format->plane[p].channels; c++)
+            components |= 1U << format->plane[p].component[c];
+    return components;
+}
+
+MATH_FN mesh_column column_of_group(const group_cubics *cubics, int i)
+{
+    return (mesh_column){{cubics->x[0][i], cubics->x[1][i], cubics->x[2][i], cubics->x[3][i]},
+                         {cubics->y[0][i], cubics->y[1][i], cubics->y[2][i], cubics->y[3][i]}};
+}
+
+MATH_FN void set_cubic(float field[4][GROUP_COLUMNS], int i, quartet cubic)
+{
+    field[0][i] = cubic.a;
+    field[1][i] = cubic.b;
+    field[2][i] = cubic.c;
+    field[3][i] = cubic.d;
+}
+
+MATH_FN void find_cubics(group_cubics *restrict cubics, const pass *p, const mesh *patch, int column,
+                         bool slopes)
+{
+    const pixel_box box = p->surveyed->box;
+    const float first = parameter_at(grid_x(p->grid, column), box.left, box.right);
+    const float step = parameter_step(box.left, box.right) * (float)(1 << p->grid->shift_x);
+    for (int i = 0; i < GROUP_COLUMNS; i++) {
+        const float across = min_float(first + (float)i * step, 1);
+        const mesh_column found = column_of(patch, slopes ? slope_shares(across) : value_shares(across));
+        set_cubic(cubics->x, i, found.x);
+        set_cubic(cubics->y, i, found.y);
+    }
+}
+
+MATH_FN void find_positions(group_positions *restrict at, const pass *p, int slot, int group, int row)
+{
+    const pixel_box box = p->surveyed->box;
+    const group_cubics *value = &p->layer[slot].value[group];
+    const float first = parameter_at(grid_y(p->grid, row), box.top, box.bottom);
+    const float step = parameter_step(box.top, box.bottom) * (float)(1 << p->grid->shift_y);
+    for (int r = 0; r < GROUP_ROWS; r++) {
+        const float down = min_float(first + (float)r * step, 1);
+        for (int i = 0; i < GROUP_COLUMNS; i++) {
+            at->x.at[r * GROUP_COLUMNS + i] = cubic_at(column_of_group(value, i).x, down);
+            at->y.at[r * GROUP_COLUMNS + i] = cubic_at(column_of_group(value, i).y, down);
+        }
+    }
+    const float period = p->surveyed->layer[slot].period;
+    const float middle = p->surveyed->layer[slot].middle;
+    for (int n = 0; n < (period > 0 ? GROUP_SIZE : 0); n++)
+        at->x.at[n] = nearest_turn(at->x.at[n], middle, period);
+    if (!p->layer[slot].stretched)
+        return;
+    const group_cubics *slope = &p->layer[slot].slope[group];
+    const float down = min_float(first + (GROUP_ROWS - 1) / 2.0F * step, 1);
+    for (int i = 0; i < GROUP_COLUMNS; i++) {
+        const jacobian steps =
+            steps_down_column(box, column_of_group(value, i), column_of_group(slope, i), down);
+        at->steps.across_x[i] = steps.across_x;
+        at->steps.across_y[i] = steps.across_y;
+        at->steps.down_x[i] = steps.down_x;
+        at->steps.down_y[i] = steps.down_y;
+    }
+}
+
+COLD_FN void read_slowly(const group_read *read, const pass *p, int slot, int index)
+{
+    const group_positions *at = read->at;
+    const cell_layer *layer = &p->surveyed->layer[slot];
+    for (int n = 0; n < GROUP_SIZE; n++) {
+        const jacobian steps =
+            p->layer[slot].stretched ? steps_of_column(&at->steps, n % GROUP_COLUMNS) : (jacobian){0};
+        const channels found =
+            filter_plane(p->scene, p->rig, layer->id, index, p->grid, at->x.at[n] + layer->origin_x,
+                         at->y.at[n] + layer->origin_y, steps);
+        for (int c = 0; c < p->scene.job->source.plane[index].channels; c++)
+            read->channel[c]->at[n] = found.value[c];
+    }
+}
+
+/* adjust_samples for a group. */
+MATH_FN void adjust_group(group_pixels *restrict pixels, const pass *p, const cell_layer *layer,
+                          const group_positions *at)
+{
+    const rig_view rig = p->scene.job->rig;
+    const rig_camera camera = rig.cameras[layer->id];
+    const float origin_x = layer->origin_x;
+    const float origin_y = layer->origin_y;
+    for (int n = 0; n < (rig.corrects_light ? GROUP_SIZE : 0); n++) {
+        channels pixel = pixel_of_group(pixels, n);
+        correct_light(&rig, &camera, at->x.at[n] + origin_x, at->y.at[n] + origin_y, pixel.value);
+        set_group_color(pixels, n, pixel);
+    }
+    if (rig.matches) {
+        const camera_match match = rig.matches[layer->id];
+        for (int n = 0; n < GROUP_SIZE; n++) {
+            channels pixel = pixel_of_group(pixels, n);
+            match_exposure(&match, pixel.value);
+            set_group_color(pixels, n, pixel);
+        }
+    }
+    const unsigned corrected = (p->scene.job->color.joint ? p->read : p->written) & 7;
+    for (unsigned rest = rig.corrections ? corrected : 0; rest; rest &= rest - 1) {
+        const int c = lowest_bit(rest);
+        INDEPENDENT_ITERATIONS
+        for (int n = 0; n < GROUP_SIZE; n++)
+            pixels->component[c].at[n] += shade_at(
+                rig.corrections, spot_in_map(&camera.map, at->x.at[n] + origin_x, at->y.at[n] + origin_y), c);
+    }
+}
+
+MATH_FN void read_layer(group_pixels *pixels, int32_t *missed, const pass *p, int slot,
+                        const group_positions *at)
+{
+    const warp_job *job = p->scene.job;
+    const unsigned used = job->color.joint || p->rig ? p->written | 7 : p->written;
+    for (unsigned lacking = used & ~p->read; lacking; lacking &= lacking - 1)
+        pixels->component[lowest_bit(lacking)] = (group_values){{0}};
+    for (int index = p->grid->first_read; index < p->grid->end_read; index++) {
+        const unsigned char *component = job->source.plane[index].component;
+        const gathered_plane *plane = &p->layer[slot].plane[index];
+        group_values *part = pixels->component;
+        group_read read = {
+            {&part[component[0]], &part[component[1]], &part[component[2]], &part[component[3]]},
+            missed,
+            job,
+            p->grid,
+            &plane->where,
+            at};
+        if (plane->usable)
+            gather_group(&read, index);
+        else
+            read_slowly(&read, p, slot, index);
+    }
+    if (p->rig)
+        adjust_group(pixels, p, &p->surveyed->layer[slot], at);
+}
+
+MATH_FN void score_group(group_values *restrict score, const pass *p, const cell_layer *layer,
+                         const group_positions *at)
+{
+    const layer_extent extent = layer->extent;
+    const float origin_x = layer->origin_x;
+    const float origin_y = layer->origin_y;
+    for (int n = 0; n < GROUP_SIZE; n++)
+        score->at[n] = extent_score(&extent, at->x.at[n] + origin_x, at->y.at[n] + origin_y);
+    for (int n = 0; n < (layer->masked ? GROUP_SIZE : 0); n++)
+        score->at[n] =
+            layer_score(p->scene.job, true, layer->id, at->x.at[n] + origin_x, at->y.at[n] + origin_y);
+}
+
+/* Each layer's share of each sample; returns a bit for each layer that has any. */
+MATH_FN unsigned weigh_layers(group_values weight[MOST_CELL_LAYERS], group_values *restrict total,
+                              const pass *p, const group_positions at[MOST_CELL_LAYERS])
+{
+    const int layers = p->surveyed->layers;
+    group_values threshold = {{0}};
+    for (int slot = 0; slot < layers; slot++) {
+        score_group(&weight[slot], p, &p->surveyed->layer[slot], &at[slot]);
+        for (int n = 0; n < GROUP_SIZE; n++)
+            threshold.at[n] = max_float(weight[slot].at[n], threshold.at[n]);
+    }
+    for (int n = 0; n < GROUP_SIZE; n++)
+        threshold.at[n] = score_threshold(p->scene.job, p->rig, threshold.at[n]);
+    unsigned counting = 0;
+    *total = (group_values){{0}};
+    for (int slot = 0; slot < layers; slot++) {
+        unsigned counts = 0;
+        for (int n = 0; n < GROUP_SIZE; n++) {
+            weight[slot].at[n] = max_float(weight[slot].at[n] - threshold.at[n], 0);
+            total->at[n] += weight[slot].at[n];
+            counts |= weight[slot].at[n] > 0;
+        }
+        counting |= counts << slot;
+    }
+    return counting;
+}
+
+MATH_FN void add_layer(group_pixels *restrict sum, int32_t *restrict missed, const group_pixels *found,
+                       const int32_t *own_missed, unsigned components, const group_values *weight,
+                       const group_values *total)
+{
+    for (int n = 0; n < GROUP_SIZE; n++)
+        missed[n] |= own_missed[n] & (weight->at[n] > 0);
+    for (; components; components &= components - 1) {
+        const int c = lowest_bit(components);
+        for (int n = 0; n < GROUP_SIZE; n++)
+            sum->component[c].at[n] +=
+                found->component[c].at[n] * (weight->at[n] / max_float(total->at[n], 1e-30F));
+    }
+}
+
+MATH_FN void blacken_uncovered(group_pixels *restrict codes, int32_t *restrict missed, const pass *p,
+                               const group_values *total)
+{
+    const bool may_miss = may_miss_faces(p->scene.job, p->rig, p->surveyed);
+    for (int n = 0; n < GROUP_SIZE; n++)
+        missed[n] |= may_miss & (total->at[n] == 0);
+    for (unsigned rest = p->written; rest; rest &= rest - 1) {
+        const int c = lowest_bit(rest);
+        const float black = p->scene.job->color.black[c];
+        for (int n = 0; n < GROUP_SIZE; n++)
+            codes->component[c].at[n] = total->at[n] == 0 ? black : codes->component[c].at[n];
+    }
+}
+
+COLD_FN void render_missed(const pass *p, group_place place, const int32_t *missed)
+{
+    for (int r = 0; r < place.rows; r++)
+        for (int i = 0; i < place.columns; i++)
+            if (missed[r * GROUP_COLUMNS + i])
+                render_exactly(p->scene, p->grid, place.column + i, place.row + r, p->surveyed->cameras);
+}
+
+MATH_FN void render_group(const pass *p, int group, group_place place)
+{
+    const bool blended = p->blended;
+    group_positions at[MOST_CELL_LAYERS];
+    for (int slot = 0; slot < p->surveyed->layers; slot++)
+        find_positions(&at[slot], p, slot, group, place.row);
+
+    const bool may_miss = blended || p->layer[0].misses;
+    int32_t missed[GROUP_SIZE];
+    int32_t own_missed[GROUP_SIZE];
+    group_values weight[MOST_CELL_LAYERS];
+    group_values total;
+    group_pixels pixels;
+    group_pixels found;
+    if (may_miss)
+        memset(missed, 0, sizeof missed);
+    if (blended)
+        pixels = (group_pixels){0};
+    for (unsigned rest = blended ? weigh_layers(weight, &total, p, at) : 1; rest; rest &= rest - 1) {
+        const int slot = lowest_bit(rest);
+        if (blended)
+            memset(own_missed, 0, sizeof own_missed);
+        read_layer(blended ? &found : &pixels, blended ? own_missed : missed, p, slot, &at[slot]);
+        if (blended)
+            add_layer(&pixels, missed, &found, own_missed, p->read, &weight[slot], &total);
+    }
+    convert_group(&pixels, &p->scene.job->color, p->written);
+    if (blended)
+        blacken_uncovered(&pixels, missed, p, &total);
+    write_group(&p->scene, p->grid, place, &pixels);
+
+    int32_t any_missed = 0;
+    for (int n = 0; n < (may_miss ? GROUP_SIZE : 0); n++)
+        any_missed |= missed[n];
+    if (any_missed)
+        render_missed(p, place, missed);
+}
+
+MATH_FN void ready_layer(strip_layer *layer, const pass *p, const cell_layer *from)
+{
+    layer->stretched = layer->misses = false;
+    for (int index = p->grid->first_read; index < p->grid->end_read; index++) {
+        layer->plane[index] =
+            gathered_plane_of(plane_of_cell(p->scene, p->rig, from, p->grid, index), p->scene.job);
+        const cell_plane *where = &layer->plane[index].where;
+        layer->stretched |= where->stretched;
+        layer->misses |= where->crosses_x || where->crosses_y;
+    }
+}
+
+MATH_FN void render_strip(void *context, int index, int worker)
+{
+    (void)index;
+    (void)worker;
+    pass *p = context;
+    const pixel_box strip = p->strip;
+    const int groups = divide_up(strip.right - strip.left, GROUP_COLUMNS);
+    for (int slot = 0; slot < p->surveyed->layers; slot++) {
+        strip_layer *layer = &p->layer[slot];
+        for (int group = 0; group < groups; group++) {
+            const mesh patch = p->surveyed->layer[slot].patch;
+            find_cubics(&layer->value[group], p, &patch, strip.left + group * GROUP_COLUMNS, false);
+            if (layer->stretched)
+                find_cubics(&layer->slope[group], p, &patch, strip.left + group * GROUP_COLUMNS, true);
+        }
+    }
+    for (int row = strip.top; row < strip.bottom; row += GROUP_ROWS) {
+        for (int group = 0; group < groups; group++) {
+            const int column = strip.left + group * GROUP_COLUMNS;
+            render_group(p, group,
+                         (group_place){column, row, min_int(strip.right - column, GROUP_COLUMNS),
+                                       min_int(strip.bottom - row, GROUP_ROWS)});
+        }
+    }
+}
+
+VECTOR_TASK(strip_task, render_strip)
+
+void render_grid(warp_scene scene, const cell *surveyed, cell_kind kind, const warp_grid *grid)
+{
+    const warp_job *job = scene.job;
+    pass p;
+    p.scene = scene;
+    p.rig = job->rig.count > 0;
+    p.blended = kind != CELL_SINGLE;
+    p.surveyed = surveyed;
+    p.grid = grid;
+    p.read = components_of(&job->source, grid->first_read, grid->end_read);
+    p.written = components_of(&job->target, grid->first_write, grid->end_write);
+    for (int slot = 0; slot < surveyed->layers; slot++)
+        ready_layer(&p.layer[slot], &p, &surveyed->layer[slot]);
+    const pixel_box samples = samples_in(surveyed->box, grid->shift_x, grid->shift_y);
+    for (int left = samples.left; left < samples.right; left += STRIP_COLUMNS) {
+        p.strip = box_of(left, samples.top, min_int(left + STRIP_COLUMNS, samples.right), samples.bottom);
+        strip_task(&p, 0, 0);
+    }
+}

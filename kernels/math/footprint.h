@@ -1,0 +1,185 @@
+/* The ellipse that an output sample covers in the source, and the filters that fit it. */
+#pragma once
+
+#include "kernels/math/real.h"
+
+/* A footprint counts as one sample up to the first of these, and in full from the second. */
+#define STRETCH_ONSET 1.25F
+#define STRETCH_FULL 2.0F
+
+/* Past this many samples, taps spread out instead of growing in number. That bounds the work at a pole, where
+ * one pixel spans a whole row of near equal samples. */
+#define DENSE_STRETCH 128.0F
+
+/* How far the source position moves for one step across, and one step down, the output. */
+typedef struct jacobian {
+    float across_x, across_y, down_x, down_y;
+} jacobian;
+
+/* The longer axis points along (x, y), which has length 1. */
+typedef struct ellipse {
+    float x, y, major, minor;
+} ellipse;
+
+/* Changes the units: `across` and `down` scale the output's steps, `x` and `y` the source's distances. */
+MATH_FN jacobian jacobian_scaled(jacobian j, float across, float down, float x, float y)
+{
+    const jacobian scaled = {j.across_x * across * x, j.across_y * across * y, j.down_x * down * x,
+                             j.down_y * down * y};
+    return scaled;
+}
+
+MATH_FN ellipse ellipse_of(jacobian j)
+{
+    const float xx = j.across_x * j.across_x + j.down_x * j.down_x;
+    const float yy = j.across_y * j.across_y + j.down_y * j.down_y;
+    const float xy = j.across_x * j.across_y + j.down_x * j.down_y;
+    const float mean = (xx + yy) / 2 + 1e-12F;
+    const float lean = (xx - yy) / 2;
+    const float major = real_sqrt(mean + real_hypot(lean, xy));
+    const float area = fabsf(j.across_x * j.down_y - j.across_y * j.down_x);
+
+    /* A circle has no axes of its own, so rounding would spin them: favour the rows a little. */
+    const float favoured = lean + mean / 64;
+    const float along = real_hypot(favoured, xy) + fabsf(favoured) + 1e-15F;
+    const float x = favoured < 0 ? xy : along;
+    const float y = favoured < 0 ? along : xy;
+    const float unit = real_divide(1, real_hypot(x, y));
+    const ellipse shape = {x * unit, y * unit, major, real_divide(area, major)};
+    return shape;
+}
+
+MATH_FN float stretch_share(float length)
+{
+    return clamp_float((length - STRETCH_ONSET) * (1 / (STRETCH_FULL - STRETCH_ONSET)), 0, 1);
+}
+
+/* Bilinear taps in a line through the sample's position, weighted as a tent. */
+typedef struct tap_line {
+    float step_x, step_y;
+    int count;
+} tap_line;
+
+typedef struct tap_grid {
+    tap_line major, minor;
+} tap_grid;
+
+/* Each tap is a tent itself, so one that reaches 0.8 of the footprint to each side is wide enough. Taps are
+ * about a sample apart, and closer on a diagonal, where a picture holds finer detail. */
+MATH_FN tap_line tap_line_along(float x, float y, float length)
+{
+    const float width = min_float(length * stretch_share(length), 1e5F);
+    const float samples = min_float(width * (fabsf(x) + fabsf(y)), DENSE_STRETCH);
+    const int count = (int)max_float(max_float(samples + 0.9F, 1.25F * samples), width > 0 ? 2.0F : 1.0F);
+    const float step = real_divide(1.6F * width, (float)count + 1);
+    const tap_line line = {x * step, y * step, count};
+    return line;
+}
+
+MATH_FN tap_grid tap_grid_of(jacobian j)
+{
+    const ellipse shape = ellipse_of(j);
+    const tap_grid taps = {tap_line_along(shape.x, shape.y, shape.major),
+                           tap_line_along(-shape.y, shape.x, shape.minor)};
+    return taps;
+}
+
+MATH_FN tap_grid single_tap(void)
+{
+    const tap_grid taps = {{0, 0, 1}, {0, 0, 1}};
+    return taps;
+}
+
+/* In steps from the middle of the line. */
+MATH_FN float tap_place(int count, int index)
+{
+    return (float)index - (float)(count - 1) / 2;
+}
+
+/* 0 past the line's end. */
+MATH_FN float tap_weight(int count, int index)
+{
+    return (float)max_int(min_int(index + 1, count - index), 0);
+}
+
+typedef struct tap_index {
+    int along, aside;
+} tap_index;
+
+#define FOR_EACH_TAP(tap, taps)                                                                              \
+    NO_UNROLL for (tap_index tap = {0, 0}; (tap).aside < (taps).minor.count; (tap) = next_tap(taps, tap))
+
+MATH_FN tap_index next_tap(tap_grid taps, tap_index tap)
+{
+    const bool last = tap.along + 1 == taps.major.count;
+    const tap_index next = {last ? 0 : tap.along + 1, tap.aside + last};
+    return next;
+}
+
+MATH_FN float tap_x(tap_grid taps, tap_index tap)
+{
+    return tap_place(taps.major.count, tap.along) * taps.major.step_x +
+           tap_place(taps.minor.count, tap.aside) * taps.minor.step_x;
+}
+
+MATH_FN float tap_y(tap_grid taps, tap_index tap)
+{
+    return tap_place(taps.major.count, tap.along) * taps.major.step_y +
+           tap_place(taps.minor.count, tap.aside) * taps.minor.step_y;
+}
+
+MATH_FN float tap_share(tap_grid taps, tap_index tap)
+{
+    return tap_weight(taps.major.count, tap.along) * tap_weight(taps.minor.count, tap.aside);
+}
+
+/* What makes the taps' shares sum to 1. */
+MATH_FN float tap_unit(tap_grid taps)
+{
+    const int major = (taps.major.count + 1) * (taps.major.count + 1) >> 2;
+    const int minor = (taps.minor.count + 1) * (taps.minor.count + 1) >> 2;
+    return real_divide(1, (float)(major * minor));
+}
+
+/* How far the outermost tap lies from the middle. */
+MATH_FN float tap_reach_x(tap_grid taps)
+{
+    return -(fabsf(taps.major.step_x) * tap_place(taps.major.count, 0) +
+             fabsf(taps.minor.step_x) * tap_place(taps.minor.count, 0));
+}
+
+MATH_FN float tap_reach_y(tap_grid taps)
+{
+    return -(fabsf(taps.major.step_y) * tap_place(taps.major.count, 0) +
+             fabsf(taps.minor.step_y) * tap_place(taps.minor.count, 0));
+}
+
+/* Cubic and Lanczos filters are stretched over the samples themselves. Any ellipse is a circle scaled to
+ * `width` by `height` whose rows are then slid sideways, by `shear` for each row down. */
+typedef struct stretch {
+    float width, height, shear;
+} stretch;
+
+MATH_FN stretch no_stretch(void)
+{
+    const stretch shape = {1, 1, 0};
+    return shape;
+}
+
+MATH_FN float stretched_length(float length)
+{
+    return 1 + (min_float(length, 1e4F) - 1) * stretch_share(length);
+}
+
+MATH_FN stretch stretch_of(jacobian j)
+{
+    const ellipse shape = ellipse_of(j);
+    const float major = stretched_length(shape.major);
+    const float minor = stretched_length(shape.minor);
+    const float excess = major * major - minor * minor;
+    const float yy = minor * minor + excess * shape.y * shape.y;
+    const float height = real_sqrt(yy);
+    const stretch result = {real_divide(major * minor, height), height,
+                            real_divide(excess * shape.x * shape.y, yy)};
+    return result;
+}

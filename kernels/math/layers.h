@@ -1,0 +1,210 @@
+/* A layer is a part of the input over which the geometry is smooth: a face of a single input, or a camera of
+ * a rig. Each gives a position a score, the best scores win, and the engine need not know which kind it has.
+ *
+ * `rig` is whether the job has one. It is a parameter so that a kernel can make it a constant. */
+#pragma once
+
+#include "kernels/math/srgb.h"
+#include "kernels/math/warp_job.h"
+
+/* Positions this far outside a layer still count as inside, so that rounding opens no gap between two. */
+#define LAYER_SLACK (1.0F / 32)
+
+MATH_FN const warp_frame *layer_frame(warp_scene scene, bool rig, int layer)
+{
+    return &scene.frames[rig ? scene.job->rig.cameras[layer].frame : 0];
+}
+
+/* Where the layer's positions are counted from, in its frame. */
+MATH_FN int layer_left(warp_scene scene, bool rig)
+{
+    return rig ? 0 : scene.view->input_left;
+}
+
+MATH_FN int layer_top(warp_scene scene, bool rig)
+{
+    return rig ? 0 : scene.view->input_top;
+}
+
+/* What a filter may read. */
+MATH_FN pixel_box layer_pixels(const warp_job *job, bool rig, int layer)
+{
+    return rig ? job->rig.cameras[layer].pixels : face_pixels(&job->input, layer);
+}
+
+MATH_FN bool layer_position(const warp_job *job, bool rig, int layer, vec3 ray, float *x, float *y)
+{
+    if (!rig)
+        return ray_to_pixel(&job->input, layer, ray, x, y);
+    const rig_camera *camera = &job->rig.cameras[layer];
+    return lens_ray_to_pixel(&camera->lens, mat3_apply(&camera->from_world, ray), x, y);
+}
+
+/* The jump in x where longitudes meet, or 0. */
+MATH_FN float layer_period(const warp_job *job, bool rig, int layer)
+{
+    return rig ? 0 : longitude_period(&job->input, layer);
+}
+
+/* Moves `x` by whole periods to within half a period of `near`. Adding 1.5 * 2^23 rounds to a whole number.
+ */
+MATH_FN float nearest_turn(float x, float near, float period)
+{
+    const float turns = real_divide(x - near, period > 0 ? period : REAL_HUGE);
+    return x - period * ((turns + 0x1.8p23F) - 0x1.8p23F);
+}
+
+MATH_FN float layer_middle(const warp_job *job, bool rig, int layer)
+{
+    return rig ? 0 : plane_of_face(&job->input, layer).center_x;
+}
+
+/* What scores a layer's positions, masks aside. */
+typedef struct __attribute__((aligned(16))) layer_extent {
+    region area;
+    float per_side; /* For a rig's rectangular crop, one over half its longer side; else 0. */
+    float unit;     /* The score for a pixel of margin. */
+} layer_extent;
+
+MATH_FN layer_extent extent_of_camera(const rig_camera *camera)
+{
+    const lens_model *lens = &camera->lens;
+    const float longer = max_float(lens->right - lens->left, lens->bottom - lens->top);
+    const layer_extent extent = {lens_region(lens), lens->circle_radius > 0 ? 0 : real_divide(2, longer),
+                                 camera->radians_per_pixel};
+    return extent;
+}
+
+MATH_FN layer_extent extent_of_layer(const warp_job *job, bool rig, int layer)
+{
+    if (rig)
+        return extent_of_camera(&job->rig.cameras[layer]);
+    const layer_extent extent = {face_region(&job->input, layer), 0, 1};
+    return extent;
+}
+
+/* Concave, and positive where the layer has content. */
+MATH_FN float extent_margin(const layer_extent *extent, float x, float y)
+{
+    return min_float(region_margin(&extent->area, x, y), 1e6F) + LAYER_SLACK;
+}
+
+/* Positive where the layer has content, and higher further in: for a rig, about the angle to the crop's edge.
+ * In a rectangular crop it is the product of the distances to a side and to the top or bottom, because with
+ * the lesser of them, cameras in a row would tie all along their upper and lower edges. */
+MATH_FN float extent_score(const layer_extent *extent, float x, float y)
+{
+    const region *area = &extent->area;
+    const float across = min_float(x - area->left, area->right - x) + LAYER_SLACK;
+    const float down = min_float(y - area->top, area->bottom - y) + LAYER_SLACK;
+    const float margin = extent_margin(extent, x, y);
+    return ((margin > 0) & (extent->per_side > 0) ? across * down * extent->per_side : margin) * extent->unit;
+}
+
+/* No score changes by more than this many of its units from one source pixel to the next. */
+#define SCORE_SLOPE 1.5F
+
+MATH_FN float mask_score(const rig_view *rig, const rig_camera *camera, float x, float y)
+{
+    return mask_distance(rig->corners + camera->first_corner, rig->polygon_ends + camera->first_polygon,
+                         camera->polygons, x, y) *
+           camera->radians_per_pixel;
+}
+
+MATH_FN float layer_score(const warp_job *job, bool rig, int layer, float x, float y)
+{
+    const layer_extent extent = extent_of_layer(job, rig, layer);
+    const float score = extent_score(&extent, x, y);
+    return rig ? min_float(score, mask_score(&job->rig, &job->rig.cameras[layer], x, y)) : score;
+}
+
+/* A layer's weight is how far its score is above this, so it fades to nothing at its own edge. */
+MATH_FN float score_threshold(const warp_job *job, bool rig, float best)
+{
+    const float width =
+        rig ? min_float(job->rig.blend_width, job->rig.blend_share * best) : best * (1.0F / 1024);
+    return max_float(best - width, 0);
+}
+
+/* Applies the rig's exposure, white balance and vignetting, in linear light. */
+MATH_FN void correct_light(const rig_view *rig, const rig_camera *camera, float x, float y, float pixel[4])
+{
+    const float lift = vignette_gain(&camera->vignette, x, y);
+    apply_matrix(&rig->to_rgb, pixel);
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        const float gain = camera->gain[c] * lift;
+        const float coded = srgb_from_linear(gain * linear_from_srgb(pixel[c]));
+        pixel[c] = camera->linear ? gain * pixel[c] : coded;
+    }
+    apply_matrix(&rig->from_rgb, pixel);
+}
+
+MATH_FN float matched_sample(const camera_match *match, int component, float sample, float first)
+{
+    const float tint = component ? first * match->tint[component] : 0;
+    return sample * match->gain[component] + match->offset[component] + tint;
+}
+
+MATH_FN void match_exposure(const camera_match *match, float pixel[4])
+{
+    const float first = pixel[0];
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        pixel[c] = matched_sample(match, c, pixel[c], first);
+}
+
+/* Four neighbouring cells of a picture of shades, and a position between them. */
+typedef struct shade_spot {
+    int upper, lower;
+    float right, down;
+} shade_spot;
+
+/* Whole numbers are the cells' centres. The picture is at least 2 x 2. */
+MATH_FN shade_spot spot_at(int first, int width, int height, float u, float v)
+{
+    const float inside_u = clamp_float(u, 0, (float)width - 1.001F);
+    const float inside_v = clamp_float(v, 0, (float)height - 1.001F);
+    const int column = (int)inside_u;
+    const int row = (int)inside_v;
+    const int upper = first + row * width + column;
+    const shade_spot spot = {upper, upper + width, inside_u - (float)column, inside_v - (float)row};
+    return spot;
+}
+
+MATH_FN shade_spot spot_in_map(const shade_map *map, float x, float y)
+{
+    return spot_at(map->first, map->width, map->height, (x - map->left) * map->cells_per_pixel - 0.5F,
+                   (y - map->top) * map->cells_per_pixel - 0.5F);
+}
+
+MATH_FN float shade_at(const shade *shades, shade_spot spot, int component)
+{
+    const float *values = shades->value + component;
+    const int step = (int)(sizeof(shade) / sizeof(float));
+    const int upper = spot.upper * step;
+    const int lower = spot.lower * step;
+    const float above = values[upper] + (values[upper + step] - values[upper]) * spot.right;
+    const float below = values[lower] + (values[lower + step] - values[lower]) * spot.right;
+    return above + (below - above) * spot.down;
+}
+
+MATH_FN void add_correction(const rig_view *rig, const shade_map *map, float x, float y, float pixel[4])
+{
+    const shade_spot spot = spot_in_map(map, x, y);
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        pixel[c] += shade_at(rig->corrections, spot, c);
+}
+
+/* All that a rig does to one camera's samples before they are blended. */
+MATH_FN void adjust_samples(const rig_view *rig, int layer, float x, float y, float pixel[4])
+{
+    const rig_camera *camera = &rig->cameras[layer];
+    if (rig->corrects_light)
+        correct_light(rig, camera, x, y, pixel);
+    if (rig->matches)
+        match_exposure(&rig->matches[layer], pixel);
+    if (rig->corrections)
+        add_correction(rig, &camera->map, x, y, pixel);
+}

@@ -1,0 +1,97 @@
+/* A bicubic patch that stands in for the exact geometry over one cell of the output. Its parameters run from
+ * -1 to 1 across and down the cell, and it passes through 4 x 4 nodes at -1, -1/2, 1/2 and 1: the spacing
+ * that keeps a cubic's error least. */
+#pragma once
+
+#include "kernels/math/portable.h"
+
+enum { MESH_SIDE = 4, MESH_NODES = MESH_SIDE * MESH_SIDE };
+
+/* Source positions of the nodes, row by row. */
+typedef struct __attribute__((aligned(16))) mesh {
+    float x[MESH_NODES], y[MESH_NODES];
+} mesh;
+
+/* The share of each of four nodes in a value, or the coefficients of 1, t, t^2 and t^3. */
+typedef struct quartet {
+    float a, b, c, d;
+} quartet;
+
+/* Source positions down one column of the cell, as polynomials. */
+typedef struct mesh_column {
+    quartet x, y;
+} mesh_column;
+
+MATH_FN quartet quartet_of(float a, float b, float c, float d)
+{
+    const quartet q = {a, b, c, d};
+    return q;
+}
+
+MATH_FN float node_parameter(int index)
+{
+    return (float)(index - 2 + index / 2) / 2;
+}
+
+MATH_FN quartet value_shares(float t)
+{
+    const float inner = (t * t - 0.25F) * (2.0F / 3);
+    const float outer = (1 - t * t) * (4.0F / 3);
+    return quartet_of(inner * (1 - t), outer * (0.5F - t), outer * (0.5F + t), inner * (1 + t));
+}
+
+MATH_FN quartet slope_shares(float t)
+{
+    const float even = t * (4.0F / 3);
+    const float inner = 2 * t * t - 1.0F / 6;
+    const float outer = 4.0F / 3 - 4 * t * t;
+    return quartet_of(even - inner, -even - outer, outer - even, even + inner);
+}
+
+/* The shares in one of the Bezier control points, whose convex hull holds the whole patch. */
+MATH_FN quartet hull_shares(int index)
+{
+    const bool end = index == 0 || index == MESH_SIDE - 1;
+    const quartet q = quartet_of(end ? 1.0F : -10.0F / 9, end ? 0.0F : 24.0F / 9, end ? 0.0F : -8.0F / 9,
+                                 end ? 0.0F : 3.0F / 9);
+    return index < 2 ? q : quartet_of(q.d, q.c, q.b, q.a);
+}
+
+MATH_FN float quartet_dot(quartet p, quartet q)
+{
+    return p.a * q.a + p.b * q.b + p.c * q.c + p.d * q.d;
+}
+
+/* Mixes each of the four rows of nodes. */
+MATH_FN quartet mix_rows(const float node[MESH_NODES], quartet across)
+{
+    return quartet_of(quartet_dot(quartet_of(node[0], node[1], node[2], node[3]), across),
+                      quartet_dot(quartet_of(node[4], node[5], node[6], node[7]), across),
+                      quartet_dot(quartet_of(node[8], node[9], node[10], node[11]), across),
+                      quartet_dot(quartet_of(node[12], node[13], node[14], node[15]), across));
+}
+
+MATH_FN quartet cubic_through(quartet value)
+{
+    const float square = (value.a + value.d - value.b - value.c) * (2.0F / 3);
+    const float cube = (value.d - value.a - 2 * (value.c - value.b)) * (2.0F / 3);
+    return quartet_of((value.a + value.d) / 2 - square, (value.d - value.a) / 2 - cube, square, cube);
+}
+
+/* With value_shares it gives positions, and with slope_shares how they change across the cell. */
+MATH_FN mesh_column column_of(const mesh *patch, quartet across)
+{
+    const mesh_column column = {cubic_through(mix_rows(patch->x, across)),
+                                cubic_through(mix_rows(patch->y, across))};
+    return column;
+}
+
+MATH_FN float cubic_at(quartet p, float t)
+{
+    return p.a + t * (p.b + t * (p.c + t * p.d));
+}
+
+MATH_FN float cubic_slope_at(quartet p, float t)
+{
+    return p.b + t * (2 * p.c + t * 3 * p.d);
+}

@@ -1,0 +1,517 @@
+/* Surveys a cell of the output before any pixel of it is made: which layers it sees, whether a mesh is true
+ * enough for each, and how much care their filtering needs. A team does this, each member at one point of the
+ * cell: the mesh's nodes, and as many points between them at which the mesh is checked. */
+#pragma once
+
+#include "kernels/math/mesh.h"
+#include "kernels/math/team.h"
+#include "kernels/math/warp_pixel.h"
+
+enum { MOST_CELL_LAYERS = 4, CENTER_POINT = 25 };
+
+typedef enum cell_kind {
+    CELL_EMPTY,   /* Nothing is seen. */
+    CELL_SINGLE,  /* One layer covers all of it. */
+    CELL_BLENDED, /* Scores decide, sample by sample. */
+    CELL_EXACT,   /* No mesh will do. */
+} cell_kind;
+
+typedef struct cell_layer {
+    mesh patch; /* Counted from the origin, which keeps it precise in float. */
+    layer_extent extent;
+    float origin_x, origin_y;
+    float period, middle; /* x belongs within half a period of `middle`; the period is 0 if it always is. */
+    float widest;         /* The longest axis of any pixel's footprint; 0 without anti-aliasing. */
+    pixel_box hull;       /* Holds every position. */
+    int id;
+    bool masked;
+} cell_layer;
+
+typedef struct cell {
+    cell_layer layer[MOST_CELL_LAYERS];
+    pixel_box box; /* Pixels of the destination frame, all on one face of the output. */
+    int layers;
+    uint32_t cameras; /* For render_exactly. */
+} cell;
+
+/* What a team holds between the steps of a survey. */
+typedef struct survey {
+    float ray_x[TEAM_SLOTS], ray_y[TEAM_SLOTS], ray_z[TEAM_SLOTS];
+    float x[TEAM_SLOTS], y[TEAM_SLOTS];
+} survey;
+
+MATH_FN float check_parameter(int index)
+{
+    return index == 3 ? 1 : (float)(index - 1) * 0.8F;
+}
+
+MATH_FN float point_across(int point)
+{
+    return point < MESH_NODES ? node_parameter(point & 3) : check_parameter(point & 3);
+}
+
+MATH_FN float point_down(int point)
+{
+    return point < MESH_NODES ? node_parameter(point >> 2) : -check_parameter(3 - (point >> 2 & 3));
+}
+
+/* From a position in the destination frame to the mesh's parameter. */
+MATH_FN float parameter_step(int low, int end)
+{
+    return real_divide(2, (float)(end - low));
+}
+
+MATH_FN float parameter_at(float position, int low, int end)
+{
+    return (position - (float)low) * parameter_step(low, end) - 1;
+}
+
+/* `column` and `slope` are the mesh's for one parameter across. */
+MATH_FN jacobian steps_down_column(pixel_box box, mesh_column column, mesh_column slope, float down)
+{
+    const jacobian steps = {cubic_at(slope.x, down), cubic_at(slope.y, down), cubic_slope_at(column.x, down),
+                            cubic_slope_at(column.y, down)};
+    return jacobian_scaled(steps, parameter_step(box.left, box.right), parameter_step(box.top, box.bottom), 1,
+                           1);
+}
+
+/* The pixels of a view's cell, for square cells of that side. Empty past the view's edge. */
+MATH_FN pixel_box cell_of_view(const warp_view *view, int side, int column, int row)
+{
+    const pixel_box pixels = view_pixels(view);
+    return box_cut(box_moved(box_of(0, 0, side, side), pixels.left + column * side, pixels.top + row * side),
+                   pixels);
+}
+
+/* Rows of cells are done from the top and the bottom inwards, so that the slow ones near a pole are not last.
+ */
+MATH_FN int row_in_turn(int turn, int rows)
+{
+    return turn & 1 ? rows - 1 - turn / 2 : turn / 2;
+}
+
+/* How many of the `count` pixels from x, y on, in steps of dx, dy, lie on the face of the first. */
+COLD_FN int run_on_face(const warp_view *view, int x, int y, int dx, int dy, int count)
+{
+    int face = 0;
+    int inside = 0;
+    int outside = count;
+    /* Tries the first pixel, then the last, then halves the doubt. */
+    for (int probe = 0; inside < outside;
+         probe = inside == 1 && outside == count ? count - 1 : (inside + outside) / 2) {
+        const int found = view_face_at(view, x + probe * dx, y + probe * dy);
+        face = probe ? face : found;
+        inside = found == face ? probe + 1 : inside;
+        outside = found == face ? outside : probe;
+    }
+    return inside;
+}
+
+/* The largest box at the top left of `rest` that lies on one face of the output, and whose bottom also suits
+ * the faces to its right. */
+MATH_FN pixel_box first_piece(const warp_view *view, pixel_box rest)
+{
+    const int height = rest.bottom - rest.top;
+    const int columns = run_on_face(view, rest.left, rest.top, 1, 0, rest.right - rest.left);
+    const int rows = min_int(run_on_face(view, rest.left, rest.top, 0, 1, height),
+                             run_on_face(view, rest.right - 1, rest.top, 0, 1, height));
+    return box_of(rest.left, rest.top, rest.left + columns, rest.top + rows);
+}
+
+/* Steps through the pieces of `whole`, starting from an empty `piece`; false after the last. */
+MATH_FN bool next_piece(const warp_view *view, pixel_box whole, pixel_box *piece)
+{
+    pixel_box rest = whole;
+    if (!box_is_empty(*piece) && piece->right < whole.right)
+        rest = box_of(piece->right, piece->top, whole.right, piece->bottom);
+    else if (!box_is_empty(*piece))
+        rest.top = piece->bottom;
+    if (box_is_empty(rest))
+        return false;
+    *piece = view->model.layout == LAYOUT_SINGLE ? rest : first_piece(view, rest);
+    return true;
+}
+
+MATH_FN vec3 survey_ray(const survey *points, int slot)
+{
+    return vec3_of(points->ray_x[slot], points->ray_y[slot], points->ray_z[slot]);
+}
+
+/* False if a point has no direction. */
+MATH_FN bool cast_rays(survey *points, const warp_view *view, int face, pixel_box box)
+{
+    bool lost = false;
+    FOR_EACH_MEMBER (n) {
+        const float x = (float)box.left + (point_across(n) + 1) * (float)(box.right - box.left) / 2;
+        const float y = (float)box.top + (point_down(n) + 1) * (float)(box.bottom - box.top) / 2;
+        vec3 ray;
+        lost |= !view_ray(view, face, x, y, &ray);
+        points->ray_x[SLOT(n)] = ray.x;
+        points->ray_y[SLOT(n)] = ray.y;
+        points->ray_z[SLOT(n)] = ray.z;
+    }
+    return !team_any(lost);
+}
+
+/* Directions fill a convex region round a face's centre, so the box's nearest point speaks for all of it. */
+MATH_FN bool has_directions(const warp_view *view, int face, pixel_box box)
+{
+    const face_plane plane = plane_of_face(&view->model, face);
+    vec3 ray;
+    return view_ray(view, face,
+                    clamp_float(plane.center_x + (float)view->left, (float)box.left, (float)box.right),
+                    clamp_float(plane.center_y + (float)view->top, (float)box.top, (float)box.bottom), &ray);
+}
+
+/* A ball on the unit sphere that holds all of a cell's directions. */
+typedef struct ray_ball {
+    vec3 center;
+    float radius;
+} ray_ball;
+
+MATH_FN float chord_between(vec3 a, vec3 b)
+{
+    const vec3 gap = vec3_add(a, vec3_scale(b, -1));
+    return real_sqrt(vec3_dot(gap, gap));
+}
+
+MATH_FN ray_ball ball_of(const survey *points)
+{
+    ray_ball ball = {
+        vec3_unit(vec3_of(team_value(points->ray_x, CENTER_POINT), team_value(points->ray_y, CENTER_POINT),
+                          team_value(points->ray_z, CENTER_POINT))),
+        0};
+    FOR_EACH_MEMBER (n) {
+        ball.radius =
+            max_float(chord_between(vec3_unit(survey_ray(points, SLOT(n))), ball.center), ball.radius);
+    }
+    ball.radius = team_largest(ball.radius) * 1.25F;
+    return ball;
+}
+
+/* False if the layer's formula does not hold at every point. */
+MATH_FN bool project_points(survey *points, const warp_job *job, bool rig, int layer)
+{
+    bool lost = false;
+    FOR_EACH_MEMBER (n) {
+        float *x = &points->x[SLOT(n)];
+        float *y = &points->y[SLOT(n)];
+        lost |= !layer_position(job, rig, layer, survey_ray(points, SLOT(n)), x, y);
+        lost |= !(fabsf(*x) + fabsf(*y) < 1e6F);
+    }
+    return !team_any(lost);
+}
+
+/* How far any position in the cell can be from the nearest of the points. */
+MATH_FN float point_gap(const survey *points)
+{
+    const float center_x = team_value(points->x, CENTER_POINT);
+    const float center_y = team_value(points->y, CENTER_POINT);
+    float farthest = 0;
+    FOR_EACH_MEMBER (n) {
+        const float dx = points->x[SLOT(n)] - center_x;
+        const float dy = points->y[SLOT(n)] - center_y;
+        farthest = max_float(dx * dx + dy * dy, farthest);
+    }
+    return 0.4F * real_sqrt(team_largest(farthest));
+}
+
+/* An error in x counts as the angle that it is, which near an equirect's pole is next to none. */
+MATH_FN float weight_of_x(const warp_job *job, bool rig, float y)
+{
+    const camera_model *input = &job->input;
+    float sine;
+    float cosine = 1;
+    if (!rig && input->layout == LAYOUT_SINGLE && input->mapping == MAPPING_EQUIRECT)
+        real_sincos(real_divide(y - input->center_y, input->focal_y), &sine, &cosine);
+    return max_float(cosine, 0.05F);
+}
+
+MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bool rig, int id)
+{
+    const float origin_x = floorf(team_value(points->x, CENTER_POINT));
+    const float origin_y = floorf(team_value(points->y, CENTER_POINT));
+    const float period = layer_period(job, rig, id);
+    team_sync();
+    FOR_EACH_MEMBER (n) {
+        points->x[SLOT(n)] = nearest_turn(points->x[SLOT(n)] - origin_x, 0, period);
+        points->y[SLOT(n)] -= origin_y;
+        if (n < MESH_NODES) {
+            layer->patch.x[n] = points->x[SLOT(n)];
+            layer->patch.y[n] = points->y[SLOT(n)];
+        }
+    }
+    if (TEAM_RANK == 0) {
+        layer->id = id;
+        layer->extent = extent_of_layer(job, rig, id);
+        layer->origin_x = origin_x;
+        layer->origin_y = origin_y;
+        layer->period = period;
+        layer->middle = layer_middle(job, rig, id) - origin_x;
+    }
+    team_sync();
+}
+
+MATH_FN float widest_footprint(const mesh *patch, pixel_box box)
+{
+    float widest = 0;
+    FOR_EACH_MEMBER (n) {
+        if (TEAM_STRIDE == 1 && n >= MESH_NODES)
+            break;
+        const mesh_column column = column_of(patch, value_shares(point_across(n)));
+        const mesh_column slope = column_of(patch, slope_shares(point_across(n)));
+        widest = max_float(ellipse_of(steps_down_column(box, column, slope, point_down(n))).major, widest);
+    }
+    return team_largest(widest) * 1.01F;
+}
+
+typedef enum layer_fit { FIT_FAILS, FIT_COVERS_PART, FIT_COVERS_ALL } layer_fit;
+
+/* Lays the mesh through the projected points. The nodes' members then find its hull, the others its error. */
+MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *job, bool rig, int id,
+                            pixel_box box)
+{
+    lay_mesh(layer, points, job, rig, id);
+    /* A third of the 1/32 pixel that is promised, and more where float itself is coarse. */
+    const float tolerance = 0.01F + (fabsf(layer->origin_x) + fabsf(layer->origin_y)) * 2e-7F;
+    pixel_box hull = box_of(INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN);
+    bool strays = false;
+    bool leaves = false;
+    FOR_EACH_MEMBER (n) {
+        const bool node = n < MESH_NODES;
+        const quartet across = node ? hull_shares(n & 3) : value_shares(point_across(n));
+        const quartet down = node ? hull_shares(n >> 2) : value_shares(point_down(n));
+        const float x = quartet_dot(mix_rows(layer->patch.x, across), down);
+        const float y = quartet_dot(mix_rows(layer->patch.y, across), down);
+        const float at_x = x + layer->origin_x;
+        const float at_y = y + layer->origin_y;
+        const float error_x = (x - points->x[SLOT(n)]) * weight_of_x(job, rig, at_y);
+        const float error_y = y - points->y[SLOT(n)];
+        strays |= !node & !(error_x * error_x + error_y * error_y <= tolerance * tolerance);
+        leaves |= !(extent_margin(&layer->extent, at_x, at_y) > 0);
+        hull = box_of(min_int(hull.left, (int)at_x), min_int(hull.top, (int)at_y),
+                      max_int(hull.right, (int)at_x), max_int(hull.bottom, (int)at_y));
+    }
+    if (team_any(strays))
+        return FIT_FAILS;
+    hull = box_of(team_least(hull.left) - 1, team_least(hull.top) - 1, team_most(hull.right) + 1,
+                  team_most(hull.bottom) + 1);
+    const float widest = job->antialias ? widest_footprint(&layer->patch, box) : 0;
+    const float middle = layer->middle + layer->origin_x;
+    const bool turns = max_float(middle - (float)hull.left, (float)hull.right - middle) > layer->period / 2;
+    team_sync();
+    if (TEAM_RANK == 0) {
+        layer->period = turns ? layer->period : 0;
+        layer->hull = hull;
+        layer->widest = widest;
+        layer->masked = false;
+    }
+    team_sync();
+    return team_any(leaves) ? FIT_COVERS_PART : FIT_COVERS_ALL;
+}
+
+/* Whether the layer's content comes anywhere near the projected points. */
+MATH_FN bool comes_near(const survey *points, const cell_layer *layer)
+{
+    const float gap = point_gap(points);
+    bool near = false;
+    FOR_EACH_MEMBER (n) {
+        const float x = nearest_turn(points->x[SLOT(n)], layer->middle, layer->period) + layer->origin_x;
+        near |= extent_margin(&layer->extent, x, points->y[SLOT(n)] + layer->origin_y) + gap > 0;
+    }
+    return team_any(near);
+}
+
+MATH_FN uint32_t faces_seen(const survey *points, const camera_model *input)
+{
+    if (input->layout == LAYOUT_SINGLE)
+        return 1;
+    uint32_t faces = 0;
+    FOR_EACH_MEMBER (n) {
+        faces |= 1U << face_seeing(input, survey_ray(points, SLOT(n)));
+    }
+    uint32_t all = 0;
+    for (int face = 0; face < face_count(input); face++)
+        all |= (uint32_t)team_any(faces >> face & 1) << face;
+    return all;
+}
+
+MATH_FN cell_kind survey_input(cell *result, survey *points, const warp_job *job, pixel_box box, int *layers)
+{
+    const camera_model *input = &job->input;
+    if (job->input_reach < 2) {
+        const ray_ball ball = ball_of(points);
+        if (chord_between(ball.center, vec3_of(0, 0, 1)) > job->input_reach + ball.radius)
+            return CELL_EMPTY;
+    }
+    for (uint32_t rest = faces_seen(points, input); rest; rest &= rest - 1) {
+        const int face = lowest_bit(rest);
+        if (*layers == MOST_CELL_LAYERS || !project_points(points, job, false, face))
+            return CELL_EXACT;
+        cell_layer *layer = &result->layer[(*layers)++];
+        const layer_fit fit = fit_layer(layer, points, job, false, face, box);
+        if (fit == FIT_FAILS)
+            return CELL_EXACT;
+        if (fit == FIT_COVERS_ALL && *layers == 1)
+            return CELL_SINGLE;
+        if (input->layout == LAYOUT_SINGLE && !comes_near(points, layer))
+            return CELL_EMPTY;
+    }
+    return CELL_BLENDED;
+}
+
+MATH_FN uint32_t cameras_facing(warp_scene scene, ray_ball ball)
+{
+    const rig_view *rig = &scene.job->rig;
+    uint32_t cameras = 0;
+    FOR_TEAM (i, rig->count) {
+        const rig_camera *camera = &rig->cameras[i];
+        const bool faces = chord_between(ball.center, camera->from_world.z) <= camera->reach + ball.radius;
+        cameras |= (uint32_t)(faces && scene.frames[camera->frame].planes.data[0]) << i;
+    }
+#ifdef __CUDA_ARCH__
+    cameras = __ballot_sync(WHOLE_WARP, cameras);
+#endif
+    return cameras;
+}
+
+/* Bounds on a camera's score round each of the projected points. */
+typedef struct score_range {
+    float low[TEAM_SLOTS], high[TEAM_SLOTS];
+    bool masked;
+} score_range;
+
+MATH_FN void bound_scores(score_range *range, const survey *points, const warp_job *job, int id)
+{
+    const rig_camera *camera = &job->rig.cameras[id];
+    const layer_extent extent = extent_of_camera(camera);
+    const float doubt = point_gap(points) * SCORE_SLOPE * extent.unit;
+    bool masked = false;
+    FOR_EACH_MEMBER (n) {
+        const float plain = extent_score(&extent, points->x[SLOT(n)], points->y[SLOT(n)]);
+        const float mask = mask_score(&job->rig, camera, points->x[SLOT(n)], points->y[SLOT(n)]);
+        masked |= mask - doubt < plain + doubt;
+        range->low[SLOT(n)] = min_float(plain, mask) - doubt;
+        range->high[SLOT(n)] = min_float(plain, mask) + doubt;
+    }
+    range->masked = team_any(masked);
+}
+
+/* What a camera's score must pass, round each point, to count against the other cameras. */
+MATH_FN void least_thresholds(float threshold[TEAM_SLOTS], survey *points, const warp_job *job,
+                              uint32_t cameras)
+{
+    FOR_EACH_MEMBER (n) {
+        threshold[SLOT(n)] = 0;
+    }
+    for (uint32_t rest = cameras & (cameras - 1) ? cameras : 0; rest; rest &= rest - 1) {
+        if (!project_points(points, job, true, lowest_bit(rest)))
+            continue;
+        score_range range;
+        bound_scores(&range, points, job, lowest_bit(rest));
+        FOR_EACH_MEMBER (n) {
+            const float own = score_threshold(job, true, max_float(range.low[SLOT(n)], 0));
+            threshold[SLOT(n)] = max_float(own, threshold[SLOT(n)]);
+        }
+    }
+}
+
+MATH_FN cell_kind survey_rig(cell *result, survey *points, const warp_job *job, pixel_box box,
+                             uint32_t cameras, int *layers)
+{
+    float threshold[TEAM_SLOTS];
+    least_thresholds(threshold, points, job, cameras);
+    bool covered = false;
+    for (uint32_t rest = cameras; rest; rest &= rest - 1) {
+        const int id = lowest_bit(rest);
+        if (!project_points(points, job, true, id))
+            return CELL_EXACT;
+        score_range range;
+        bound_scores(&range, points, job, id);
+        bool counts = false;
+        FOR_EACH_MEMBER (n) {
+            counts |= range.high[SLOT(n)] > threshold[SLOT(n)];
+        }
+        if (!team_any(counts))
+            continue;
+        if (*layers == MOST_CELL_LAYERS)
+            return CELL_EXACT;
+        cell_layer *layer = &result->layer[(*layers)++];
+        const layer_fit fit = fit_layer(layer, points, job, true, id, box);
+        if (fit == FIT_FAILS)
+            return CELL_EXACT;
+        if (TEAM_RANK == 0)
+            layer->masked = range.masked;
+        covered = fit == FIT_COVERS_ALL && !range.masked;
+    }
+    if (*layers == 0)
+        return CELL_EMPTY;
+    return *layers == 1 && covered ? CELL_SINGLE : CELL_BLENDED;
+}
+
+/* `result` is shared by the team. */
+MATH_FN cell_kind survey_cell(cell *result, warp_scene scene, bool rig, pixel_box box)
+{
+    const int face = view_face_at(scene.view, box.left, box.top);
+    survey points;
+    int layers = 0;
+    cell_kind kind = CELL_EXACT;
+    const bool whole = cast_rays(&points, scene.view, face, box);
+    ray_ball ball = {{0, 0, 1}, REAL_HUGE};
+    if (rig && whole)
+        ball = ball_of(&points);
+    const uint32_t cameras = rig ? cameras_facing(scene, ball) : 0;
+    if (!whole)
+        kind = has_directions(scene.view, face, box) ? CELL_EXACT : CELL_EMPTY;
+    else if (rig)
+        kind = survey_rig(result, &points, scene.job, box, cameras, &layers);
+    else
+        kind = survey_input(result, &points, scene.job, box, &layers);
+    team_sync();
+    if (TEAM_RANK == 0) {
+        result->box = box;
+        result->layers = kind == CELL_EMPTY ? 0 : layers;
+        result->cameras = cameras;
+    }
+    team_sync();
+    return kind;
+}
+
+/* Whether a sample that none of the cell's layers shows may yet lie on a face that the survey's points
+ * missed. */
+MATH_FN bool may_miss_faces(const warp_job *job, bool rig, const cell *surveyed)
+{
+    return !rig && job->input.layout != LAYOUT_SINGLE && surveyed->layers > 0;
+}
+
+/* A plane of a cell's layer, as one grid reads it. */
+typedef struct cell_plane {
+    layer_plane plane;         /* Takes the mesh's positions. */
+    pixel_box reach;           /* Holds every tap. */
+    bool stretched;            /* A footprint may be wider than one sample. */
+    bool crosses_x, crosses_y; /* Taps may leave the plane's box, so each sample must be checked. */
+} cell_plane;
+
+MATH_FN cell_plane plane_of_cell(warp_scene scene, bool rig, const cell_layer *layer, const warp_grid *grid,
+                                 int index)
+{
+    cell_plane result;
+    result.plane = plane_of_layer(scene, rig, layer->id, index, layer->origin_x, layer->origin_y);
+    const layer_plane *plane = &result.plane;
+    const jacobian growth = growth_in_plane(grid, plane);
+    const float widest = layer->widest * max_float(max_float(growth.across_x, growth.across_y),
+                                                   max_float(growth.down_x, growth.down_y));
+    result.stretched = widest > STRETCH_ONSET;
+
+    /* Along a row or a column, the corner of a slanted filter lies up to the root of 2 further out. */
+    const float taps = (float)half_taps(scene.job->filter);
+    const int margin = (int)(result.stretched ? min_float(taps * 1.5F * widest + 2, 1e6F) : taps + 1);
+    const sst_plane_info *layout = &scene.job->source.plane[index];
+    const pixel_box hull = box_moved(layer->hull, layer_left(scene, rig), layer_top(scene, rig));
+    result.reach =
+        box_of((hull.left >> layout->shift_x) - margin, (hull.top >> layout->shift_y) - margin,
+               (hull.right >> layout->shift_x) + margin, (hull.bottom >> layout->shift_y) + margin);
+    result.crosses_x = result.reach.left < plane->box.left || result.reach.right > plane->box.right;
+    result.crosses_y = result.reach.top < plane->box.top || result.reach.bottom > plane->box.bottom;
+    return result;
+}

@@ -1,0 +1,315 @@
+/* One output sample from the exact geometry, with filters that continue past the edges of a layer. This is
+ * the whole warp in its plainest form. The back ends use it where their meshes and vector code do not reach.
+ */
+#pragma once
+
+#include "kernels/math/warp_texture.h"
+
+/* One plane of one layer, with all that is needed to look past its edges. */
+typedef struct plane_reader {
+    warp_scene scene;
+    bool rig;
+    int layer, index;
+    layer_plane plane;
+} plane_reader;
+
+MATH_FN plane_reader reader_of(warp_scene scene, bool rig, int layer, int index)
+{
+    const plane_reader reader = {scene, rig, layer, index, plane_of_layer(scene, rig, layer, index, 0, 0)};
+    return reader;
+}
+
+MATH_FN channels load_clamped(const plane_reader *reader, int column, int row)
+{
+    const sst_format_info *format = &reader->scene.job->source;
+    const layer_plane *plane = &reader->plane;
+    const int count = format->plane[reader->index].channels;
+    const int first = clamp_int(column, plane->box.left, plane->box.right - 1) * count;
+    const unsigned char *line =
+        plane->data + (ptrdiff_t)clamp_int(row, plane->box.top, plane->box.bottom - 1) * plane->pitch;
+    channels loaded = {{0}};
+    UNROLL
+    for (int c = 0; c < 4; c++)
+        if (c < count)
+            loaded.value[c] = load_sample(format->sample, line, first + c);
+    return loaded;
+}
+
+COLD_FN channels bilinear_clamped(const plane_reader *reader, float u, float v)
+{
+    channels sum = {{0}};
+    NO_UNROLL
+    for (int corner = 0; corner < 4; corner++) {
+        const float i = floorf(u) + (float)(corner & 1);
+        const float j = floorf(v) + (float)(corner >> 1);
+        add_channels(&sum, load_clamped(reader, (int)i, (int)j), linear_weight(i - u) * linear_weight(j - v));
+    }
+    return sum;
+}
+
+/* Follows a position past a pole, round the seam or on to another face, whose number it returns. */
+MATH_FN int continue_position(const camera_model *input, int face, float *x, float *y)
+{
+    if (input->edges & EDGE_NEIGHBOURS) {
+        vec3 ray;
+        if (!pixel_to_ray(input, face, *x, *y, &ray))
+            return face;
+        const int neighbour = face_seeing(input, ray);
+        (void)ray_to_pixel(input, neighbour, ray, x, y);
+        return neighbour;
+    }
+    const float width = (float)input->width;
+    const bool over = *y < 0 && (input->edges & EDGE_TOP_POLE);
+    const bool under = *y > (float)input->height && (input->edges & EDGE_BOTTOM_POLE);
+    if (over || under) {
+        *x += width / 2;
+        *y = (over ? 0 : 2 * (float)input->height) - *y;
+    }
+    *x -= width * floorf(real_divide(*x, width));
+    return face;
+}
+
+/* What a sample outside the box would hold. It may fall between samples that exist: on a neighbouring face,
+ * or in the chroma of a picture of odd width. */
+COLD_FN channels load_beyond(const plane_reader *reader, int column, int row)
+{
+    const layer_plane *plane = &reader->plane;
+    float x = real_divide((float)column - plane->offset_x, plane->scale_x);
+    float y = real_divide((float)row - plane->offset_y, plane->scale_y);
+    const int face = continue_position(&reader->scene.job->input, reader->layer, &x, &y);
+    const plane_reader there = reader_of(reader->scene, false, face, reader->index);
+    return bilinear_clamped(&there, x * plane->scale_x + plane->offset_x,
+                            y * plane->scale_y + plane->offset_y);
+}
+
+MATH_FN channels load_anywhere(const plane_reader *reader, int column, int row)
+{
+    const warp_job *job = reader->scene.job;
+    const pixel_box box = reader->plane.box;
+    const bool outside = column < box.left || column >= box.right || row < box.top || row >= box.bottom;
+    if (outside && !reader->rig && job->input.edges)
+        return load_beyond(reader, column, row);
+    return load_clamped(reader, column, row);
+}
+
+COLD_FN channels filter_anywhere(const plane_reader *reader, sst_filter filter, stretch shape, float u,
+                                 float v)
+{
+    const tap_span rows = span_round(filter, v, shape.height);
+    channels sum = {{0}};
+    float total = 0;
+    NO_UNROLL
+    for (int j = rows.first; j <= rows.last; j += rows.step) {
+        const float row_weight = filter_weight(filter, ((float)j - v) * rows.unit);
+        const float center = u + shape.shear * ((float)j - v);
+        const tap_span columns = span_round(filter, center, shape.width);
+        NO_UNROLL
+        for (int i = columns.first; i <= columns.last; i += columns.step) {
+            const float weight = row_weight * filter_weight(filter, ((float)i - center) * columns.unit);
+            add_channels(&sum, load_anywhere(reader, i, j), weight);
+            total += weight;
+        }
+    }
+    return channels_scaled(sum, real_divide(1, total));
+}
+
+/* The same as filter_anywhere gives, but inside the box in a fraction of its time. */
+MATH_FN channels bilinear_tap(const plane_reader *reader, float u, float v)
+{
+    if (!box_holds(reader->plane.box, u, v, 0, 0))
+        return filter_anywhere(reader, SST_FILTER_LINEAR, no_stretch(), u, v);
+    return bilinear_clamped(reader, u, v);
+}
+
+MATH_FN channels filter_linear(const plane_reader *reader, tap_grid taps, float u, float v)
+{
+    channels sum = {{0}};
+#ifdef __CUDA_ARCH__
+    if (filter_by_texture(&sum, reader->scene, reader->rig, reader->layer, reader->index, &reader->plane,
+                          taps, u, v))
+        return sum;
+#endif
+    FOR_EACH_TAP (tap, taps) {
+        add_channels(&sum, bilinear_tap(reader, u + tap_x(taps, tap), v + tap_y(taps, tap)),
+                     tap_share(taps, tap));
+    }
+    return channels_scaled(sum, tap_unit(taps));
+}
+
+/* `x`, `y` and `steps` are in the layer's pixels; `steps` is 0 without anti-aliasing. */
+COLD_FN channels filter_plane(warp_scene scene, bool rig, int layer, int index, const warp_grid *grid,
+                              float x, float y, jacobian steps)
+{
+    const plane_reader reader = reader_of(scene, rig, layer, index);
+    const sst_filter filter = scene.job->filter;
+    const float u = x * reader.plane.scale_x + reader.plane.offset_x;
+    const float v = y * reader.plane.scale_y + reader.plane.offset_y;
+    if (filter == SST_FILTER_NEAREST) {
+        /* It must not invent values, as interpolating past an edge could. */
+        const int column = (int)nearest_center(u);
+        const pixel_box box = reader.plane.box;
+        const bool wraps = !rig && (scene.job->input.edges & EDGE_WRAPS);
+        return load_clamped(&reader, wraps && column == box.right ? box.left : column,
+                            (int)nearest_center(v));
+    }
+    const jacobian footprint = steps_in_plane(steps, grid, &reader.plane);
+    if (filter == SST_FILTER_LINEAR)
+        return filter_linear(&reader, scene.job->antialias ? tap_grid_of(footprint) : single_tap(), u, v);
+    return filter_anywhere(&reader, filter, stretch_of(footprint), u, v);
+}
+
+/* A packed format is RGB or BGR, so this also takes components to channels. */
+MATH_FN void place_packed(float pixel[4], const sst_format_info *format, channels found)
+{
+    const bool reversed = format->plane[0].component[0] != 0;
+    pixel[0] = reversed ? found.value[2] : found.value[0];
+    pixel[1] = found.value[1];
+    pixel[2] = reversed ? found.value[0] : found.value[2];
+    pixel[3] = found.value[3];
+}
+
+/* In the other formats, components follow each other from plane to plane. Planes must come in order. */
+MATH_FN void place_planar(float pixel[4], int plane, channels found)
+{
+    pixel[0] = plane == 0 ? found.value[0] : pixel[0];
+    pixel[1] = plane == 1 ? found.value[0] : pixel[1];
+    pixel[2] = plane == 2 ? found.value[0] : found.value[1];
+}
+
+MATH_FN void place_channels(float pixel[4], const sst_format_info *format, int plane, channels found)
+{
+    if (format->plane[0].channels > 1)
+        place_packed(pixel, format, found);
+    else
+        place_planar(pixel, plane, found);
+}
+
+/* A ray, and with anti-aliasing those a little further across and down. */
+typedef struct ray_bundle {
+    vec3 ray[3];
+} ray_bundle;
+
+#define BUNDLE_SPREAD 0.25F /* Output pixels. */
+
+MATH_FN bool bundle_at(const warp_job *job, const warp_view *view, int face, float x, float y,
+                       ray_bundle *bundle)
+{
+    NO_UNROLL
+    for (int k = 0; k < (job->antialias ? 3 : 1); k++) {
+        const float aside_x = x + (k == 1 ? BUNDLE_SPREAD : 0);
+        const float aside_y = y + (k == 2 ? BUNDLE_SPREAD : 0);
+        if (view_ray(view, face, aside_x, aside_y, &bundle->ray[k]))
+            continue;
+        if (k == 0)
+            return false;
+        bundle->ray[k] = bundle->ray[0];
+    }
+    return true;
+}
+
+typedef struct sighting {
+    float x, y, score; /* The score is 0 or less if the layer does not show the ray. */
+} sighting;
+
+COLD_FN sighting sight_ray(const warp_job *job, bool rig, int layer, vec3 ray)
+{
+    sighting seen = {0, 0, -REAL_HUGE};
+    if (layer_position(job, rig, layer, ray, &seen.x, &seen.y))
+        seen.score = max_float(layer_score(job, rig, layer, seen.x, seen.y), -REAL_HUGE / 2);
+    return seen;
+}
+
+MATH_FN jacobian steps_at(const warp_job *job, bool rig, int layer, const ray_bundle *bundle, sighting seen)
+{
+    jacobian steps = {0, 0, 0, 0};
+    if (!job->antialias)
+        return steps;
+    const float period = layer_period(job, rig, layer);
+    const sighting across = sight_ray(job, rig, layer, bundle->ray[1]);
+    const sighting down = sight_ray(job, rig, layer, bundle->ray[2]);
+    if (across.score > -REAL_HUGE) {
+        steps.across_x = nearest_turn(across.x - seen.x, 0, period);
+        steps.across_y = across.y - seen.y;
+    }
+    if (down.score > -REAL_HUGE) {
+        steps.down_x = nearest_turn(down.x - seen.x, 0, period);
+        steps.down_y = down.y - seen.y;
+    }
+    return jacobian_scaled(steps, 1 / BUNDLE_SPREAD, 1 / BUNDLE_SPREAD, 1, 1);
+}
+
+MATH_FN int lowest_bit(uint32_t bits)
+{
+#ifdef __CUDA_ARCH__
+    return __ffs((int)bits) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
+/* Blends the layers whose bits are in `layers`; false if none of them shows the ray. */
+MATH_FN bool blend_bundle(warp_scene scene, bool rig, const warp_grid *grid, const ray_bundle *bundle,
+                          uint32_t layers, float pixel[4])
+{
+    const warp_job *job = scene.job;
+    const bool alone = !(layers & (layers - 1));
+    float best = 0;
+    for (uint32_t rest = alone ? 0 : layers; rest; rest &= rest - 1)
+        best = max_float(sight_ray(job, rig, lowest_bit(rest), bundle->ray[0]).score, best);
+
+    channels sum = {{0}};
+    float total = 0;
+    for (uint32_t rest = layers; rest; rest &= rest - 1) {
+        const int layer = lowest_bit(rest);
+        const sighting seen = sight_ray(job, rig, layer, bundle->ray[0]);
+        const float excess = seen.score - score_threshold(job, rig, best);
+        if (!(excess > 0))
+            continue;
+        const jacobian steps = steps_at(job, rig, layer, bundle, seen);
+        channels found = {{0}};
+        NO_UNROLL
+        for (int p = grid->first_read; p < grid->end_read; p++)
+            place_channels(found.value, &job->source, p,
+                           filter_plane(scene, rig, layer, p, grid, seen.x, seen.y, steps));
+        if (rig)
+            adjust_samples(&job->rig, layer, seen.x, seen.y, found.value);
+        const float weight = alone ? 1 : excess;
+        add_channels(&sum, found, weight);
+        total += weight;
+    }
+    UNROLL
+    for (int c = 0; c < 4; c++)
+        pixel[c] = total > 0 ? real_divide(sum.value[c], total) : 0;
+    return total > 0;
+}
+
+MATH_FN void store_pixel(const warp_job *job, const warp_view *view, const warp_grid *grid, int column,
+                         int row, const float code[4])
+{
+    NO_UNROLL
+    for (int p = grid->first_write; p < grid->end_write; p++) {
+        const sst_plane_info *layout = &job->target.plane[p];
+        unsigned char *line = view->planes.data[p] + (ptrdiff_t)row * view->planes.pitch[p];
+        NO_UNROLL
+        for (int c = 0; c < layout->channels; c++)
+            store_code(&job->target, line, column * layout->channels + c, code[layout->component[c]]);
+    }
+}
+
+/* Renders one sample of a grid. `cameras` has a bit for each of a rig's cameras that may see it. */
+COLD_FN void render_exactly(warp_scene scene, const warp_grid *grid, int column, int row, uint32_t cameras)
+{
+    const warp_job *job = scene.job;
+    const bool rig = job->rig.count > 0;
+    const int face = view_face_at(scene.view, column << grid->shift_x, row << grid->shift_y);
+    ray_bundle bundle;
+    float pixel[4];
+    if (bundle_at(job, scene.view, face, grid_x(grid, column), grid_y(grid, row), &bundle) &&
+        blend_bundle(scene, rig, grid, &bundle, rig ? cameras : 1U << face_seeing(&job->input, bundle.ray[0]),
+                     pixel)) {
+        convert_pixel(&job->color, pixel);
+        store_pixel(job, scene.view, grid, column, row, pixel);
+    } else {
+        store_pixel(job, scene.view, grid, column, row, job->color.black);
+    }
+}

@@ -1,0 +1,110 @@
+/* The linear filter on the GPU's texture units. */
+#pragma once
+
+#include "kernels/math/warp_plane.h"
+
+#ifdef __CUDACC__
+
+/* Whether a texture's own addressing closes the input's seam: its picture must span every plane exactly. */
+DEVICE_FN bool texture_wraps(warp_scene scene, bool rig)
+{
+    const warp_job *job = scene.job;
+    const int width = scene.frames->planes.width;
+    return !rig && (job->input.edges & EDGE_WRAPS) && job->input.width == width &&
+           !(width & job->source.plane[job->source.planes - 1].shift_x);
+}
+
+/* Where a texture finds the right samples, for a plane's box. */
+DEVICE_FN pixel_box texture_box(warp_scene scene, bool rig, pixel_box box)
+{
+    return texture_wraps(scene, rig) ? box_of(INT32_MIN / 2, box.top, INT32_MAX / 2, box.bottom) : box;
+}
+
+/* What takes positions to a texture's coordinates, and its values to samples. */
+typedef struct texture_scale {
+    float per_column, per_row;
+    float unit;
+} texture_scale;
+
+DEVICE_FN texture_scale scale_of_texture(const warp_job *job, const warp_frame *frame, int plane)
+{
+    const sst_plane_info *layout = &job->source.plane[plane];
+    const float largest = job->source.sample_size == 1 ? 255.0F : 65535.0F;
+    return {real_divide(1, (float)subsampled(frame->planes.width, layout->shift_x)),
+            real_divide(1, (float)subsampled(frame->planes.height, layout->shift_y)),
+            sample_is_float(job->source.sample) ? 1 : largest};
+}
+
+template <int CHANNELS> DEVICE_FN channels fetch(cudaTextureObject_t object, float s, float t)
+{
+    if constexpr (CHANNELS == 1) {
+        return {{tex2D<float>(object, s, t), 0, 0, 0}};
+    } else if constexpr (CHANNELS == 2) {
+        const float2 value = tex2D<float2>(object, s, t);
+        return {{value.x, value.y, 0, 0}};
+    } else {
+        const float4 value = tex2D<float4>(object, s, t);
+        return {{value.x, value.y, value.z, value.w}};
+    }
+}
+
+/* Filters COUNT positions, given in the texture's coordinates, with the same taps. */
+template <int CHANNELS, int COUNT>
+DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const texture_scale &texture,
+                          const tap_grid &taps, const float s[COUNT], const float t[COUNT])
+{
+    const float step_s = taps.major.step_x * texture.per_column;
+    const float step_t = taps.major.step_y * texture.per_row;
+    const float unit = tap_unit(taps) * texture.unit;
+    UNROLL
+    for (int k = 0; k < COUNT; k++)
+        sum[k] = {};
+    NO_UNROLL
+    for (int j = 0; j < taps.minor.count; j++) {
+        const float line_weight = tap_weight(taps.minor.count, j) * unit;
+        const float aside = tap_place(taps.minor.count, j);
+        const float start = tap_place(taps.major.count, 0);
+        float offset_s = start * step_s + aside * taps.minor.step_x * texture.per_column;
+        float offset_t = start * step_t + aside * taps.minor.step_y * texture.per_row;
+#pragma unroll(COUNT == 1 ? 8 : 1)
+        for (int i = 0; i < taps.major.count; i++, offset_s += step_s, offset_t += step_t) {
+            const float weight = tap_weight(taps.major.count, i) * line_weight;
+            channels tap[COUNT];
+            UNROLL
+            for (int k = 0; k < COUNT; k++)
+                tap[k] = fetch<CHANNELS>(object, s[k] + offset_s, t[k] + offset_t);
+            UNROLL
+            for (int k = 0; k < COUNT; k++)
+                add_channels(&sum[k], tap[k], weight);
+        }
+    }
+}
+
+/* Filters one position, unless taps fall where the texture would not find the right samples. A footprint as
+ * wide as those on a pole takes in the far side anyway, so there the first row may stand in for what is past
+ * it. */
+DEVICE_FN bool filter_by_texture(channels *sum, warp_scene scene, bool rig, int layer, int index,
+                                 const layer_plane *plane, tap_grid taps, float u, float v)
+{
+    const warp_frame *frame = layer_frame(scene, rig, layer);
+    if (!frame->texture[0])
+        return false;
+    const camera_model *input = &scene.job->input;
+    const int poles = EDGE_TOP_POLE | EDGE_BOTTOM_POLE;
+    pixel_box box = texture_box(scene, rig, plane->box);
+    if (taps.major.count > 32 && texture_wraps(scene, rig) && (input->edges & poles) == poles &&
+        input->height == frame->planes.height)
+        box = box_of(box.left, box.left, box.right, box.right);
+    if (!box_holds(box, u, v, tap_reach_x(taps), tap_reach_y(taps)))
+        return false;
+    const texture_scale texture = scale_of_texture(scene.job, frame, index);
+    const float s = (u + 0.5F) * texture.per_column;
+    const float t = (v + 0.5F) * texture.per_row;
+    if (scene.job->source.plane[index].channels == 1)
+        fetch_taps<1, 1>(sum, frame->texture[index], texture, taps, &s, &t);
+    else
+        fetch_taps<4, 1>(sum, frame->texture[index], texture, taps, &s, &t);
+    return true;
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* The plan behind sst_warp, and the steps that reprojecting and stitching share. */
+#pragma once
+
+#include "kernels/cuda/frame_textures.h"
+#include "lib/camera_plan.h"
+#include <stitchstage/warp.h>
+
+typedef struct stitch_plan stitch_plan;
+
+struct sst_warp {
+    sst_warp_params params;
+    frame_textures *textures;
+    warp_view *views; /* Scratch for one call. */
+    int view_room;
+    stitch_plan *stitch; /* NULL without a rig. */
+};
+
+warp_planes planes_of_frame(const sst_frame *frame);
+
+/* Checks the outputs of a call against each of its valid input frames; those without pixels are passed over.
+ */
+sst_status check_outputs(const sst_view *outputs, int count, const sst_frame *inputs, int input_count);
+
+/* All of a job but its input camera and its rig. */
+sst_status plan_job(warp_job *job, const sst_warp *warp, const sst_frame *dst, const sst_frame *src);
+
+/* Fills warp->views with each eye of each output. `input` is NULL for a rig. */
+sst_status plan_views(sst_warp *warp, int *view_count, const sst_view *outputs, int count,
+                      const camera_plan *input);
+
+sst_status render_views(sst_warp *warp, const warp_job *job, warp_frame *frames, int frame_count,
+                        int view_count, sst_memory memory, sst_stream stream);

@@ -16,6 +16,10 @@ cases=(
     "panocrop x=1237"
     "panoscale width=3840"
     "panolut lut=$cube"
+    "panowarp yaw=190 fov=90 width=1920 height=1080"
+    "panowarp yaw=30 pitch=20 roll=10"
+    "panoviews grid=4x3 width=640 height=640"
+    "tee name=t ! queue ! m.sink t. ! queue ! panoviews grid=4x3 width=640 height=640 ! m.view_0 panomap name=m"
 )
 
 # Prints the seconds that a case takes, and fails unless its frames stayed on the GPU.

@@ -2,12 +2,19 @@
 EXTRA_DIST += \
 	pipelines/crop.sh \
 	pipelines/crop_frame.c \
-	pipelines/play.h
+	pipelines/dewarp.sh \
+	pipelines/little-planet.sh \
+	pipelines/play.h \
+	pipelines/reframe.csv \
+	pipelines/reframe.sh
 
 if HAVE_GSTREAMER
 check_PROGRAMS += \
+	pipelines/detect \
 	pipelines/pan
 endif
 
+pipelines_detect_CFLAGS = $(AM_CFLAGS) $(GSTREAMER_CFLAGS)
+pipelines_detect_LDADD = $(GSTREAMER_LIBS)
 pipelines_pan_CFLAGS = $(AM_CFLAGS) $(GSTREAMER_CFLAGS)
 pipelines_pan_LDADD = $(GSTREAMER_TEST_LIBS)

@@ -100,6 +100,33 @@ START_TEST(sizes_change_in_mid_stream)
 }
 END_TEST
 
+START_TEST(a_resizer_downstream_does_not_shrink_the_window)
+{
+    static const char *const resizers[] = {"panocrop width=10 height=10", "panoscale width=10",
+                                           "videoscale ! video/x-raw,width=10,height=10 ! identity"};
+    picture input = picture_noise(SST_FORMAT_NV12, 64, 32, PLACED_ALIGNED);
+    GstHarness *harness = harness_parse("panocrop name=subject x=50 ! %s", resizers[_i]);
+    gst_buffer_unref(push_buffer(harness, &input, buffer_of(&input, NULL, 0)));
+    g_autoptr(GstPad) window = gst_element_get_static_pad(subject_of(harness), "src");
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(window);
+    g_autoptr(GstCaps) whole = caps_of(&input);
+    ck_assert_msg(gst_caps_is_equal(caps, whole), "%s", gst_caps_to_string(caps));
+    gst_harness_teardown(harness);
+    picture_free(&input);
+}
+END_TEST
+
+START_TEST(a_scaler_upstream_is_not_asked_for_the_size_of_the_window)
+{
+    picture input = picture_noise(SST_FORMAT_NV12, 64, 32, PLACED_ALIGNED);
+    GstHarness *harness = harness_parse("videoscale ! panocrop name=subject x=50");
+    gst_harness_set_sink_caps_str(harness, "video/x-raw,width=20,height=10");
+    assert_crops(harness, &input, 0, 50, 0, true);
+    gst_harness_teardown(harness);
+    picture_free(&input);
+}
+END_TEST
+
 START_TEST(timestamps_flags_and_tags_pass_through)
 {
     const char *tags =
@@ -251,10 +278,12 @@ int main(void)
         {the_window_moves_without_renegotiation, ON_BOTH, 1},
         {a_control_source_pans_across_the_seam, ON_BOTH, 1},
         {sizes_change_in_mid_stream, ON_BOTH, 1},
+        {a_resizer_downstream_does_not_shrink_the_window, ON_CPU, 3},
+        {a_scaler_upstream_is_not_asked_for_the_size_of_the_window, ON_CPU, 1},
         {timestamps_flags_and_tags_pass_through, ON_BOTH, 1},
         {a_small_window_keeps_the_colours_of_untagged_hd, ON_BOTH, 1},
         {an_idle_element_passes_on_what_downstream_can_read, ON_BOTH, 1},
-        {regions_and_the_pointer_follow_the_window, ON_BOTH, 1},
+        {regions_and_the_pointer_follow_the_window, ON_CPU, 1},
         {a_short_buffer_is_an_error, ON_BOTH, 1},
         {a_missing_gpu_is_an_error_only_if_asked_for, ON_CPU, 1},
         {it_runs_again_after_a_flush_and_a_stop, ON_BOTH, 1},

@@ -124,10 +124,9 @@ START_TEST(work_is_ordered_after_the_producer_without_waiting)
 {
     picture shape = picture_new(SST_FORMAT_NV12, WIDTH, HEIGHT, PLACED_ALIGNED);
     producer source = producer_new(&shape);
-    GstHarness *harness = harness_parse("panocrop name=subject x=%d width=100", X);
-    g_autoptr(GstContext) shared = gst_context_new_cuda_context(source.context);
-    if (_i == 0)
-        gst_element_set_context(harness->element, shared);
+    g_autoptr(GstContext) producers = gst_context_new_cuda_context(source.context);
+    GstHarness *harness =
+        harness_in_context(_i == 0 ? producers : shared_context(), "panocrop x=1001 width=100");
     gst_harness_set_sink_caps_str(harness, CUDA_CAPS);
     gst_harness_set_src_caps(harness, gst_caps_ref(source.caps));
 
@@ -169,8 +168,8 @@ static GstCudaStream *stream_proposed_to(GstPad *upstream)
 START_TEST(a_chain_shares_one_context_and_one_stream)
 {
     picture input = picture_noise(SST_FORMAT_NV12, WIDTH, 64, PLACED_ALIGNED);
-    GstHarness *harness =
-        harness_parse("cudaupload name=upload ! " CUDA_CAPS " ! panocrop x=1000 ! panocrop x=1 width=100");
+    GstHarness *harness = harness_in_context(NULL, "cudaupload name=upload ! " CUDA_CAPS
+                                                   " ! panocrop x=1000 ! panocrop x=1 width=100");
     gst_harness_set_sink_caps_str(harness, CUDA_CAPS);
     g_autoptr(GstBuffer) output = push_buffer(harness, &input, buffer_of(&input, NULL, 0));
     assert_is_the_window(harness, output, &input);

@@ -158,7 +158,7 @@ END_TEST
 START_TEST(panolut_converts_and_keeps_regions)
 {
     picture input = picture_noise(SST_FORMAT_P010, 32, 16, PLACED_ALIGNED);
-    GstHarness *harness = harness_around("panolut");
+    GstHarness *harness = harness_parse("panolut name=subject device=%s", device_name());
     gst_harness_set_sink_caps_str(harness, "video/x-raw,format=RGBA");
     assert_scales(harness, &input, (sst_scale_params){.no_wrap = true}, (sst_window){0}, (sst_color){0});
     g_object_set(subject_of(harness), "lut", temporary_file(rotating_cube), NULL);
@@ -189,7 +189,7 @@ int main(void)
         {properties_reach_the_library_while_it_runs, ON_BOTH, 1},
         {the_output_stays_as_near_the_input_as_it_may, ON_CPU, G_N_ELEMENTS(shapes)},
         {caps_decide_the_conversion, ON_BOTH, G_N_ELEMENTS(conversions)},
-        {regions_and_the_pointer_are_scaled, ON_BOTH, 1},
+        {regions_and_the_pointer_are_scaled, ON_CPU, 1},
         {luts_grade_and_can_be_swapped, ON_BOTH, 2},
         {panolut_converts_and_keeps_regions, ON_BOTH, 1},
         {a_bad_lut_is_an_error_with_its_line, ON_BOTH, 1},

@@ -86,7 +86,9 @@ if HAVE_GSTREAMER
 if HAVE_CHECK
 element_tests = \
 	tests/element_crop_test \
-	tests/element_scale_test
+	tests/element_map_test \
+	tests/element_scale_test \
+	tests/element_warp_test
 if HAVE_CUDA_MEMORY
 element_tests += tests/element_cuda_test
 endif
@@ -108,8 +110,12 @@ tests_element_crop_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_crop_test_LDADD = $(ELEMENT_LDADD)
 tests_element_cuda_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_cuda_test_LDADD = $(ELEMENT_LDADD)
+tests_element_map_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_map_test_LDADD = $(ELEMENT_LDADD)
 tests_element_scale_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_scale_test_LDADD = $(ELEMENT_LDADD)
+tests_element_warp_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_warp_test_LDADD = $(ELEMENT_LDADD)
 
 tests_libsupport_la_SOURCES = \
 	tests/support/capture.c \

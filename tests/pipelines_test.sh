@@ -75,4 +75,27 @@ both_the_real_clip_gives_exact_luma() {
     assert_crop_of "$SST_TEST_DATA/video/equirect-640x322.mp4"
 }
 
+both_reframe_starts_at_its_first_key() {
+    dot_video in.mp4 1440x720 1320 360
+    assert_example reframe.sh 1280x720 640 360
+}
+
+# 45 degrees from the nadir lies tan(22.5) / tan(67.5) of the way to the edge, and ahead is up.
+both_little_planet_looks_down() {
+    dot_video in.mp4 1440x720 720 540
+    assert_example little-planet.sh 1080x1080 540 447.4
+}
+
+both_dewarp_shows_the_right_of_the_circle_in_the_second_view() {
+    dot_video in.mp4 720x720 540 360
+    assert_example dewarp.sh 1280x960 960 240
+}
+
+once_detect_prints_one_box_for_each_frame() {
+    dot_video in.mp4 1024x512 640 256
+    "$build/pipelines/detect" in.mp4 >boxes
+    same "$(cut -d' ' -f1 boxes | xargs)" "0 40 80 120 160"
+    near 4 "$(awk 'END { print $5, $6, $8, $9 }' boxes)" "632 248 16 16"
+}
+
 run_cases

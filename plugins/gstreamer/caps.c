@@ -1,6 +1,7 @@
 #include "plugins/gstreamer/caps.h"
 
 #include "plugins/gstreamer/cuda_memory.h"
+#include "plugins/gstreamer/pads.h"
 
 void pano_add_pad_template(gpointer klass, const char *name, GstPadDirection direction,
                            GstPadPresence presence, GType pad_type)
@@ -20,27 +21,10 @@ static GstCaps *within(GstCaps *caps, GstCaps *filter)
     return gst_caps_intersect_full(filter, all, GST_CAPS_INTERSECT_FIRST);
 }
 
-GstCaps *pano_caps_supported(GstCaps *filter)
+/* What this machine supports. */
+static GstCaps *supported(GstCaps *filter)
 {
     return within(pano_format_caps(pano_cuda_memory_usable()), filter);
-}
-
-bool pano_caps_answer(GstQuery *query)
-{
-    GstCaps *asked = NULL;
-    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
-        gst_query_parse_caps(query, &asked);
-        g_autoptr(GstCaps) supported = pano_caps_supported(asked);
-        gst_query_set_caps_result(query, supported);
-        return true;
-    }
-    if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS) {
-        gst_query_parse_accept_caps(query, &asked);
-        g_autoptr(GstCaps) supported = pano_caps_supported(asked);
-        gst_query_set_accept_caps_result(query, !gst_caps_is_empty(supported));
-        return true;
-    }
-    return false;
 }
 
 static GstStructure *loosened(const GstStructure *given, PanoChanges changes, sst_size size)
@@ -70,7 +54,7 @@ static GstCapsFeatures *memory_features(bool cuda)
 
 GstCaps *pano_caps_across(const GstCaps *caps, PanoChanges changes, sst_size size, GstCaps *filter)
 {
-    g_autoptr(GstCaps) given = pano_caps_supported((GstCaps *)caps);
+    g_autoptr(GstCaps) given = supported((GstCaps *)caps);
     g_autoptr(GstCaps) across = gst_caps_new_empty();
     const PanoChanges steps[] = {changes & ~PANO_CHANGES_FORMAT, changes};
     for (int other_memory = 0; other_memory < 2; other_memory++)
@@ -82,7 +66,36 @@ GstCaps *pano_caps_across(const GstCaps *caps, PanoChanges changes, sst_size siz
                     across, loosened(gst_caps_get_structure(given, i), steps[step], size),
                     memory_features(cuda != other_memory));
             }
-    return within(pano_caps_supported(across), filter);
+    return within(supported(across), filter);
+}
+
+static GstCaps *allowed_by_downstream(GstElement *element, PanoChanges changes, GstCaps *filter)
+{
+    GstCaps *allowed = supported(filter);
+    g_autoptr(GPtrArray) outputs = pano_pads(element, GST_PAD_SRC);
+    for (guint i = 0; i < outputs->len; i++) {
+        g_autoptr(GstCaps) downstream = gst_pad_peer_query_caps(outputs->pdata[i], NULL);
+        gst_caps_take(&allowed, pano_caps_across(downstream, changes, (sst_size){0}, allowed));
+    }
+    return allowed;
+}
+
+bool pano_caps_answer(GstElement *element, PanoChanges changes, GstQuery *query)
+{
+    GstCaps *asked = NULL;
+    if (GST_QUERY_TYPE(query) == GST_QUERY_CAPS) {
+        gst_query_parse_caps(query, &asked);
+        g_autoptr(GstCaps) allowed = allowed_by_downstream(element, changes, asked);
+        gst_query_set_caps_result(query, allowed);
+        return true;
+    }
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS) {
+        gst_query_parse_accept_caps(query, &asked);
+        g_autoptr(GstCaps) accepted = supported(asked);
+        gst_query_set_accept_caps_result(query, !gst_caps_is_empty(accepted));
+        return true;
+    }
+    return false;
 }
 
 /* Consumes `choices` and `wish`, and returns the choices that meet the wish, or all of them if none does. */
@@ -138,6 +151,28 @@ static GstCaps *prefer_color(GstCaps *choices, const GstVideoFormatInfo *format,
     return prefer_field(choices, "chroma-site", site);
 }
 
+/* Returns how many parts of the shape are fixed. */
+static int read_shape(const GstStructure *choice, PanoShape *shape)
+{
+    *shape = (PanoShape){0};
+    return gst_structure_get_int(choice, "width", &shape->width) +
+           gst_structure_get_int(choice, "height", &shape->height) +
+           gst_structure_get_fraction(choice, "pixel-aspect-ratio", &shape->aspect_n, &shape->aspect_d);
+}
+
+/* A scaler downstream lists its own output's size first, in the hope of having nothing to do. Taking that
+ * would change what a crop or a view shows. */
+static guint least_fixed(const GstCaps *choices)
+{
+    guint best = 0;
+    PanoShape unused;
+    for (guint i = 1; i < gst_caps_get_size(choices); i++)
+        if (read_shape(gst_caps_get_structure(choices, i), &unused) <
+            read_shape(gst_caps_get_structure(choices, best), &unused))
+            best = i;
+    return best;
+}
+
 GstCaps *pano_caps_choose(GstCaps *choices, const PanoFormat *input, PanoShape *shape)
 {
     GstCaps *same_memory = gst_caps_new_empty_simple("video/x-raw");
@@ -145,14 +180,12 @@ GstCaps *pano_caps_choose(GstCaps *choices, const PanoFormat *input, PanoShape *
     choices = prefer(choices, same_memory);
     const GstVideoFormatInfo *format = gst_video_format_get_info(pano_format_nearest(&input->info, choices));
     choices = prefer_field(choices, "format", format->name);
-    choices = gst_caps_truncate(prefer_color(choices, format, &input->info));
+    choices = prefer_color(choices, format, &input->info);
 
-    const GstStructure *chosen = gst_caps_get_structure(choices, 0);
-    *shape = (PanoShape){0};
-    gst_structure_get_int(chosen, "width", &shape->width);
-    gst_structure_get_int(chosen, "height", &shape->height);
-    gst_structure_get_fraction(chosen, "pixel-aspect-ratio", &shape->aspect_n, &shape->aspect_d);
-    return gst_caps_make_writable(choices);
+    GstCaps *chosen = gst_caps_copy_nth(choices, least_fixed(choices));
+    gst_caps_unref(choices);
+    read_shape(gst_caps_get_structure(chosen, 0), shape);
+    return chosen;
 }
 
 GstCaps *pano_caps_fixate(GstCaps *caps, PanoShape shape)

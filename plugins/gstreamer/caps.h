@@ -23,11 +23,9 @@ typedef struct PanoShape {
 void pano_add_pad_template(gpointer klass, const char *name, GstPadDirection direction,
                            GstPadPresence presence, GType pad_type);
 
-/* What this machine supports, within `filter` unless that is NULL. */
-GstCaps *pano_caps_supported(GstCaps *filter);
-
-/* Answers a CAPS or ACCEPT_CAPS query for a pad that takes anything supported. False for other queries. */
-bool pano_caps_answer(GstQuery *query);
+/* Answers a CAPS or ACCEPT_CAPS query on an input of `element`, and returns false for any other. Unlike
+ * GstBaseTransform's, the answer does not invite upstream to take the output's size. */
+bool pano_caps_answer(GstElement *element, PanoChanges changes, GstQuery *query);
 
 /* What one side of an element can have while the other has `caps`, the least change first. A side of `size`
  * that is not 0 is fixed. */

@@ -159,7 +159,10 @@ static gboolean src_event(GstBaseTransform *base, GstEvent *event)
 
 static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
-    return pano_engine_answer(&((PanoFilter *)base)->engine, query) || PARENT->query(base, direction, query);
+    return pano_engine_answer(&((PanoFilter *)base)->engine, query) ||
+           (direction == GST_PAD_SINK &&
+            pano_caps_answer(GST_ELEMENT(base), class_of(base)->changes, query)) ||
+           PARENT->query(base, direction, query);
 }
 
 static void set_context(GstElement *element, GstContext *context)

@@ -31,9 +31,14 @@ plugins_gstreamer_libgststitchstage_la_SOURCES = \
 	plugins/gstreamer/geometry.h \
 	plugins/gstreamer/metadata.c \
 	plugins/gstreamer/metadata.h \
+	plugins/gstreamer/pads.c \
+	plugins/gstreamer/pads.h \
 	plugins/gstreamer/panocrop.c \
 	plugins/gstreamer/panolut.c \
+	plugins/gstreamer/panomap.c \
 	plugins/gstreamer/panoscale.c \
+	plugins/gstreamer/panoviews.c \
+	plugins/gstreamer/panowarp.c \
 	plugins/gstreamer/pinned.c \
 	plugins/gstreamer/pinned.h \
 	plugins/gstreamer/plans.c \
@@ -43,7 +48,11 @@ plugins_gstreamer_libgststitchstage_la_SOURCES = \
 	plugins/gstreamer/properties.c \
 	plugins/gstreamer/properties.h \
 	plugins/gstreamer/regions.c \
-	plugins/gstreamer/regions.h
+	plugins/gstreamer/regions.h \
+	plugins/gstreamer/sightings.c \
+	plugins/gstreamer/sightings.h \
+	plugins/gstreamer/views_pad.c \
+	plugins/gstreamer/views_pad.h
 
 if HAVE_CUDA_MEMORY
 plugins_gstreamer_libgststitchstage_la_SOURCES += plugins/gstreamer/cuda_memory.c

@@ -49,7 +49,7 @@ static void pano_crop_class_init(PanoCropClass *klass)
     pano_size_install(klass, offsetof(PanoCrop, size));
     pano_filter_install_plan_properties(klass, pano_wrap_properties);
     klass->changes = PANO_CHANGES_SIZE;
-    klass->cost = (PanoCost){.per_output_pixel = 0.15};
+    klass->cost = (PanoCost){.per_output_pixel = 0.25};
     klass->describe = describe;
     klass->render = render;
 }

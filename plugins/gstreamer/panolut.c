@@ -31,7 +31,7 @@ static void pano_lut_class_init(PanoLutClass *klass)
                                           "Grades colours with a .cube file", PANO_AUTHOR);
     pano_filter_install_plan_properties(klass, pano_lut_properties);
     klass->changes = PANO_CHANGES_FORMAT;
-    klass->cost = (PanoCost){.per_output_pixel = 8};
+    klass->cost = (PanoCost){.per_output_pixel = 6};
     klass->render = render;
 }
 

@@ -66,8 +66,21 @@ sst_status pano_plans_need_scale(PanoPlans *plans, sst_memory memory)
     return sst_scale_create(&plans->scale, &params);
 }
 
+sst_status pano_plans_need_warp(PanoPlans *plans, sst_memory memory)
+{
+    const sst_status status = pano_plans_need_lut(plans, memory);
+    if (status != SST_OK || plans->warp)
+        return status;
+    const sst_warp_params params = {.filter = plans->used.filter,
+                                    .no_antialias = !plans->used.antialias,
+                                    .conversion.lut = plans->lut,
+                                    .pool = plans->pool};
+    return sst_warp_create(&plans->warp, &params);
+}
+
 void pano_plans_release(PanoPlans *plans)
 {
+    g_clear_pointer(&plans->warp, sst_warp_destroy);
     g_clear_pointer(&plans->scale, sst_scale_destroy);
     g_clear_pointer(&plans->lut, sst_lut_destroy);
 }

@@ -16,6 +16,7 @@ typedef struct PanoPlans {
     sst_pool *pool;
     sst_lut *lut;
     sst_scale *scale;
+    sst_warp *warp;
 } PanoPlans;
 
 /* Rows for the fields of PanoPlans: `filter` and `antialias`; `lut` and its interpolation; `hwrap`. */
@@ -27,6 +28,7 @@ bool pano_plans_update(PanoPlans *plans, GstElement *element);
 /* Each makes its member of `plans`, unless it exists. Without the `lut` property, the LUT stays NULL. */
 sst_status pano_plans_need_lut(PanoPlans *plans, sst_memory memory);
 sst_status pano_plans_need_scale(PanoPlans *plans, sst_memory memory);
+sst_status pano_plans_need_warp(PanoPlans *plans, sst_memory memory);
 
 /* Their work must have run, and their CUDA context must be current. The pool stays. */
 void pano_plans_release(PanoPlans *plans);

@@ -40,7 +40,10 @@ static gboolean register_elements(GstPlugin *plugin)
     pano_camera_meta_register();
     return gst_element_register(plugin, "panocrop", GST_RANK_NONE, pano_crop_get_type()) &&
            gst_element_register(plugin, "panolut", GST_RANK_NONE, pano_lut_get_type()) &&
-           gst_element_register(plugin, "panoscale", GST_RANK_NONE, pano_scale_get_type());
+           gst_element_register(plugin, "panomap", GST_RANK_NONE, pano_map_get_type()) &&
+           gst_element_register(plugin, "panoscale", GST_RANK_NONE, pano_scale_get_type()) &&
+           gst_element_register(plugin, "panoviews", GST_RANK_NONE, pano_views_get_type()) &&
+           gst_element_register(plugin, "panowarp", GST_RANK_NONE, pano_warp_get_type());
 }
 
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, stitchstage,

@@ -11,7 +11,10 @@ GST_DEBUG_CATEGORY_EXTERN(pano_debug);
 
 GType pano_crop_get_type(void);
 GType pano_lut_get_type(void);
+GType pano_map_get_type(void);
 GType pano_scale_get_type(void);
+GType pano_views_get_type(void);
+GType pano_warp_get_type(void);
 
 /* Posts an error on the bus, and returns false. */
 bool pano_fail(gpointer element, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -4,6 +4,10 @@
 #include <gst/controller/controller.h>
 #include <math.h>
 
+#if SST_HAVE_CUDA_MEMORY
+#include <gst/cuda/gstcuda.h>
+#endif
+
 static const GstVideoFormat gstreamer_formats[FORMAT_COUNT + 1] = {
     [SST_FORMAT_GRAY8] = GST_VIDEO_FORMAT_GRAY8,
     [SST_FORMAT_GRAY16] = GST_VIDEO_FORMAT_GRAY16_LE,
@@ -82,17 +86,42 @@ const char *device_name(void)
     return test_memory == SST_MEMORY_CUDA ? "cuda" : "cpu";
 }
 
+GstHarness *harness_in_context(GstContext *context, const char *description)
+{
+    g_autoptr(GError) error = NULL;
+    GstElement *parsed = gst_parse_bin_from_description(description, TRUE, &error);
+    ck_assert_msg(!error, "%s: %s", description, error ? error->message : "");
+    g_autoptr(GstElement) bin = gst_object_ref_sink(parsed);
+    g_autoptr(GstBus) bus = gst_bus_new();
+    gst_element_set_bus(bin, bus);
+    if (context)
+        gst_element_set_context(bin, context);
+    GstHarness *harness = gst_harness_new_with_element(bin, "sink", "src");
+    gst_harness_set_sink_caps_str(harness, "video/x-raw");
+    return harness;
+}
+
+/* Making a context for every harness would take most of the tests' time. */
+GstContext *shared_context(void)
+{
+    static GstContext *context;
+#if SST_HAVE_CUDA_MEMORY
+    if (!context && test_memory == SST_MEMORY_CUDA) {
+        ck_assert(gst_cuda_load_library());
+        g_autoptr(GstObject) cuda = GST_OBJECT(gst_cuda_context_new(0));
+        context = gst_context_new_cuda_context(GST_CUDA_CONTEXT(cuda));
+    }
+#endif
+    return context;
+}
+
 GstHarness *harness_parse(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *description = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    GstHarness *harness = gst_harness_new_parse(description);
-    g_autoptr(GstBus) bus = gst_bus_new();
-    gst_element_set_bus(harness->element, bus);
-    gst_harness_set_sink_caps_str(harness, "video/x-raw");
-    return harness;
+    return harness_in_context(shared_context(), description);
 }
 
 GstHarness *harness_around(const char *format, ...)

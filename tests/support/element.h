@@ -20,7 +20,11 @@ const char *device_name(void);
 /* Takes a description as it stands. The element under test is the one named "subject". */
 GstHarness *harness_parse(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* One element with its properties, between to_device and from_device. */
+/* The same with another CUDA context than the one that all tests share, or with NULL for none. */
+GstHarness *harness_in_context(GstContext *context, const char *description);
+GstContext *shared_context(void);
+
+/* One element with its properties, between to_device and from_device, which drop regions. */
 GstHarness *harness_around(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Borrowed from the harness. */

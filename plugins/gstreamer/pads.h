@@ -1,0 +1,13 @@
+/* For elements whose pads come and go. */
+#pragma once
+
+#include "plugins/gstreamer/plugin.h"
+
+/* References to the pads that the element has now. */
+GPtrArray *pano_pads(gpointer element, GstPadDirection direction);
+
+/* For request_new_pad: the number in `name`, or for NULL the lowest one that `prefix` has free. */
+guint pano_pad_number(GstElement *element, const char *prefix, const char *name);
+
+/* Lets `pad::property=value` reach an element's pads; for G_IMPLEMENT_INTERFACE. */
+void pano_pads_as_children(gpointer interface, gpointer unused);

@@ -33,16 +33,17 @@ MATH_FN float cubic_weight(float distance)
     return (1.0F - x) * (x < 1.0F ? inner : outer);
 }
 
-/* sinc(x) sinc(x / 3) within 2e-6: its zeros as exact factors, times a minimax polynomial in x squared. */
+/* sinc(x) sinc(x / 3) within 3e-7: its zeros as exact factors, times a minimax polynomial in x squared. */
 MATH_FN float lanczos_weight(float distance)
 {
     const float t = min_float(distance * distance, 9.0F);
-    float rest = 1.273338660e-09F;
-    rest = rest * t - 5.784529001e-08F;
-    rest = rest * t + 1.290924547e-06F;
-    rest = rest * t - 1.863240679e-05F;
-    rest = rest * t + 1.816994580e-04F;
-    rest = rest * t - 1.097110562e-03F;
+    float rest = -4.598938871e-11F;
+    rest = rest * t + 2.528537478e-09F;
+    rest = rest * t - 7.110952686e-08F;
+    rest = rest * t + 1.358785793e-06F;
+    rest = rest * t - 1.880283940e-05F;
+    rest = rest * t + 1.818836101e-04F;
+    rest = rest * t - 1.097163292e-03F;
     rest = rest * t + 1.0F / 324.0F;
     return (1.0F - t) * (4.0F - t) * (9.0F - t) * (9.0F - t) * rest;
 }

@@ -23,11 +23,16 @@ static const resize others[] = {
 typedef struct job {
     bench_frames *dst, *src;
     sst_scale_params params;
-    bool dst_is_rgb; /* Even if its format says 4:4:4. */
+    bool dst_is_rgb, src_is_rgb; /* Even if the format says 4:4:4. */
     sst_scale *scale;
     zimg_scaler *zimg, *alpha_zimg;
     bench_frames *dst_alpha, *src_alpha;
 } job;
+
+static bool is_rgb(sst_format format)
+{
+    return sst_format_describe(format)->model == SST_MODEL_RGB;
+}
 
 static job job_of(sst_format to, sst_format from, const resize *size, sst_scale_params params)
 {
@@ -35,13 +40,9 @@ static job job_of(sst_format to, sst_format from, const resize *size, sst_scale_
         .dst = bench_noise(to, size->to_width, size->to_height),
         .src = bench_noise(from, size->from_width, size->from_height),
         .params = params,
-        .dst_is_rgb = sst_format_describe(to)->model == SST_MODEL_RGB,
+        .dst_is_rgb = is_rgb(to),
+        .src_is_rgb = is_rgb(from),
     };
-}
-
-static bool is_yuv(const bench_frames *frames)
-{
-    return sst_format_describe(frames->frame[0].format)->model == SST_MODEL_YUV;
 }
 
 static int shift_of(const bench_frames *frames, int component)
@@ -97,19 +98,26 @@ static double filtered(const job *work, int component, int dst_component, int x,
 
 static double expected(void *context, int component, int x, int y)
 {
-    static const double bt709[3][3] = {{1, 0, 1.5748}, {1, -0.187324, -0.468124}, {1, 1.8556, 0}};
+    /* BT.709 on 8-bit codes: three factors and a constant. */
+    static const double to_rgb[3][4] = {{1.164384, 0, 1.792741, -248.101},
+                                        {1.164384, -0.213249, -0.532909, 76.878},
+                                        {1.164384, 2.112402, 0, -289.018}};
+    static const double from_rgb[3][4] = {{0.182586, 0.614231, 0.062007, 16},
+                                          {-0.100644, -0.338572, 0.439216, 128},
+                                          {0.439216, -0.398942, -0.040274, 128}};
     const job *work = context;
     const double largest = largest_code(sst_format_describe(work->dst->frame[0].format));
-    double value = 0;
-    if (!work->dst_is_rgb || !is_yuv(work->src))
+    double value = largest;
+    if (work->dst_is_rgb == work->src_is_rgb) {
         value = filtered(work, component, component, x, y);
-    else if (component == COMPONENT_ALPHA)
-        value = largest;
-    else
+    } else if (component != COMPONENT_ALPHA) {
+        const double *row = (work->dst_is_rgb ? to_rgb : from_rgb)[component];
+        value = row[3];
         for (int c = 0; c < 3; c++)
-            value += largest * bt709[component][c] * (filtered(work, c, component, x, y) - (c ? 128 : 16)) /
-                     (c ? 224 : 219);
-    return value < 0 ? 0 : value > largest ? largest : value;
+            value += row[c] * filtered(work, c, component, x, y);
+        value *= largest / UINT8_MAX;
+    }
+    return isnan(value) ? value : fmin(fmax(value, 0), largest);
 }
 
 static bench_check check_of(const job *work, double codes)
@@ -159,8 +167,8 @@ static double npp_weight(const job *work, double distance, double ratio)
     const double x = fabs(distance);
     if (npp_takes_areas(work))
         return fmax(0, fmin(distance + 1, ratio) - fmax(distance, 0));
-    if (work->params.filter == SST_FILTER_CUBIC)
-        return x < 1 ? (1 - x * x) * (2 - x) / 2 : x < 2 ? (1 - x) * (2 - x) * (3 - x) / 6 : 0;
+    if (work->params.filter == SST_FILTER_CUBIC && x < 2)
+        return x < 1 ? (1 - x * x) * (2 - x) / 2 : (1 - x) * (2 - x) * (3 - x) / 6;
     return filter_weight(work->params.filter, (float)x);
 }
 
@@ -211,24 +219,28 @@ static int by_zimg(void *context, int set)
 
 static sst_format planar(sst_format format)
 {
-    return format == SST_FORMAT_RGBA   ? SST_FORMAT_YUV444P
-           : format == SST_FORMAT_NV12 ? SST_FORMAT_YUV420P
-                                       : format;
+    if (format == SST_FORMAT_RGBA)
+        return SST_FORMAT_YUV444P;
+    return format == SST_FORMAT_NV12 ? SST_FORMAT_YUV420P : format;
 }
 
 static void add_zimg(sst_format to, sst_format from, const resize *size, sst_scale_params params)
 {
     job work = job_of(planar(to), planar(from), size, params);
-    work.dst_is_rgb = to != from && sst_format_describe(to)->model == SST_MODEL_RGB;
-    const zimg_options options = {
-        .filter = params.filter, .dst_is_rgb = work.dst_is_rgb, .widest_vectors = true};
+    work.dst_is_rgb = is_rgb(to);
+    work.src_is_rgb = is_rgb(from);
+    const zimg_options options = {.filter = params.filter,
+                                  .dst_is_rgb = is_rgb(to),
+                                  .src_is_rgb = is_rgb(from),
+                                  .widest_vectors = true};
     work.zimg = create_zimg_scaler(work.dst->frame, work.src->frame, options);
     BENCH_REQUIRE(!work.zimg);
-    if (from == SST_FORMAT_RGBA) {
+    if (from == SST_FORMAT_RGBA && to == from) {
         const job alpha = job_of(SST_FORMAT_GRAY8, SST_FORMAT_GRAY8, size, params);
         work.dst_alpha = alpha.dst;
         work.src_alpha = alpha.src;
-        work.alpha_zimg = create_zimg_scaler(alpha.dst->frame, alpha.src->frame, options);
+        work.alpha_zimg = create_zimg_scaler(alpha.dst->frame, alpha.src->frame,
+                                             (zimg_options){.filter = params.filter, .widest_vectors = true});
         BENCH_REQUIRE(!work.alpha_zimg);
     }
     /* zimg clips the overshoot of its first pass, which shows on noise. */
@@ -293,6 +305,7 @@ BENCH_SUITE(scale_cases)
         scale_case(memory, SST_FORMAT_YUV420P, SST_FORMAT_NV12, &same_size, defaults);
         scale_case(memory, SST_FORMAT_NV12, SST_FORMAT_YUV420P, &same_size, defaults);
         scale_case(memory, SST_FORMAT_RGBA, SST_FORMAT_NV12, &same_size, defaults);
+        scale_case(memory, SST_FORMAT_NV12, SST_FORMAT_RGBA, &same_size, defaults);
         scale_case(memory, SST_FORMAT_RGBP_F32, SST_FORMAT_NV12, &to_tensor, defaults);
     }
     scale_case(SST_MEMORY_HOST, SST_FORMAT_NV12, SST_FORMAT_NV12, &halve,

@@ -85,14 +85,14 @@ static void plan_outputs(scale_job *job, const sst_frame *dst)
         scale_grid *grid = &job->grid[job->grids - 1];
         grid->width = subsampled(dst->width, layout->shift_x);
         grid->height = subsampled(dst->height, layout->shift_y);
-        grid->output[grid->outputs++] = (scale_plane){.memory = dst->plane[p], .layout = *layout};
+        grid->output[grid->outputs++] = (scale_output){.memory = dst->plane[p], .layout = *layout};
     }
 }
 
 static void plan_inputs(scale_grid *grid, bool joint, const sst_frame *dst, const sst_frame *src,
                         const sst_window *window, const sst_scale_params *params)
 {
-    const unsigned stored = components_in(grid->output, grid->outputs);
+    const unsigned stored = stored_components(grid);
     const sst_format_info *format = sst_format_describe(src->format);
     const sst_siting dst_siting = resolved_color(dst, src).siting;
     const sst_siting src_siting = resolved_color(src, NULL).siting;
@@ -100,14 +100,14 @@ static void plan_inputs(scale_grid *grid, bool joint, const sst_frame *dst, cons
     const sample_line rows = rows_of(dst, dst_siting, &grid->output[0].layout);
     for (int p = 0; p < format->planes; p++) {
         const sst_plane_info *layout = &format->plane[p];
-        const scale_plane plane = {
+        const scale_input plane = {
             .memory = src->plane[p],
             .layout = *layout,
             .x = plan_axis(columns, columns_of(src, src_siting, layout), window->x, window->width,
                            !params->no_wrap, params),
             .y = plan_axis(rows, rows_of(src, src_siting, layout), window->y, window->height, false, params),
         };
-        if (joint || components_in(&plane, 1) & stored)
+        if (joint || components_of(layout) & stored)
             grid->input[grid->inputs++] = plane;
     }
 }
@@ -117,15 +117,21 @@ static bool is_identity(const scale_axis *axis, int count)
     return axis->start == 0 && axis->step == ONE_SAMPLE && axis->size == count;
 }
 
+/* Floats are left out as they are clamped, and P010 as its spare bits are cleared. */
+static bool stores_codes_alike(const sst_format_info *a, const sst_format_info *b)
+{
+    return a->sample == b->sample && a->depth == b->depth && !sample_is_float(a->sample) && !a->bit_shift &&
+           !b->bit_shift;
+}
+
 /* Whether each of the grid's planes holds the same bytes as its source. */
 static bool is_copy(const scale_job *job, const scale_grid *grid)
 {
-    if (job->color.joint || job->dst_format.sample != job->src_format.sample ||
-        job->dst_format.depth != job->src_format.depth || job->dst_format.bit_shift ||
-        job->src_format.bit_shift || sample_is_float(job->dst_format.sample) || grid->inputs != grid->outputs)
+    if (job->color.joint || !stores_codes_alike(&job->dst_format, &job->src_format) ||
+        grid->inputs != grid->outputs)
         return false;
     for (int p = 0; p < grid->inputs; p++) {
-        const scale_plane *input = &grid->input[p];
+        const scale_input *input = &grid->input[p];
         if (memcmp(&input->layout, &grid->output[p].layout, sizeof input->layout) != 0 ||
             !is_identity(&input->x, grid->width) || !is_identity(&input->y, grid->height))
             return false;

@@ -1,14 +1,25 @@
-/* Vectors of LANES 32-bit values. The including file defines LANES, and LANES_TARGET as the attribute that
- * selects an instruction set with registers of that size. */
+/* Vectors of LANES 32-bit values, for what a plain loop cannot say. The including file defines LANES, and
+ * TARGET_FN to declare a static function for an instruction set with registers of that size. */
 #pragma once
 
 #include "kernels/math/portable.h"
 
-#define LANES_FN MATH_FN LANES_TARGET
+#define LANES_FN TARGET_FN inline __attribute__((always_inline))
 
 typedef float float_lanes __attribute__((vector_size(4 * LANES), may_alias));
 typedef int32_t int_lanes __attribute__((vector_size(4 * LANES), may_alias));
 typedef uint32_t word_lanes __attribute__((vector_size(4 * LANES), may_alias));
+
+/* For frames. memcpy would do, but gcc splits it into pieces that stall the next load of the whole. */
+typedef uint32_t unaligned_lanes __attribute__((vector_size(4 * LANES), may_alias, aligned(1)));
+
+/* For loops over lanes, which the compiler turns back into vector code. */
+typedef union each_lane {
+    float_lanes floats;
+    word_lanes words;
+    float value[LANES];
+    uint32_t word[LANES];
+} each_lane;
 
 #define FOUR_LANES(index, i) index(i), index((i) + 1), index((i) + 2), index((i) + 3)
 #if LANES == 4

@@ -28,7 +28,7 @@ static sst_status create_scaler(cpu_scaler **made, int threads)
 {
     const band_scaler *bands = widest_band_scaler();
     cpu_scaler *scaler = calloc(1, sizeof *scaler);
-    char *scratch = aligned_alloc(SCRATCH_ALIGNMENT, bands->scratch_size * threads);
+    char *scratch = aligned_alloc(CACHE_LINE, bands->scratch_size * threads);
     if (!scaler || !scratch) {
         free(scaler);
         free(scratch);
@@ -58,6 +58,7 @@ static sst_status update_table(tap_table *table, const scale_axis *axis, int cou
     if (table->count == count && same_axis(&table->axis, axis))
         return SST_OK;
     clear_table(table);
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): no grid is empty. */
     table->first = malloc(count * sizeof *table->first);
     table->weight = malloc((size_t)count * axis->taps * sizeof *table->weight);
     if (!table->first || !table->weight)
@@ -85,19 +86,31 @@ static int bands_of(const cpu_scaler *scaler, int grid)
     return divide_up(scaler->job->grid[grid].height, scaler->bands->rows);
 }
 
-static void run_band(void *context, int index, int worker)
+static void run_band(const cpu_scaler *scaler, int grid, int band, int worker)
 {
-    const cpu_scaler *scaler = context;
-    int g = 0;
-    while (index >= bands_of(scaler, g))
-        index -= bands_of(scaler, g++);
     scaler->bands->run(&(scale_band){
         .job = scaler->job,
-        .grid = &scaler->job->grid[g],
-        .taps = scaler->taps[g],
-        .top = index * scaler->bands->rows,
+        .grid = &scaler->job->grid[grid],
+        .taps = scaler->taps[grid],
+        .top = band * scaler->bands->rows,
         .scratch = scaler->scratch + worker * scaler->bands->scratch_size,
     });
+}
+
+static void run_any_band(void *context, int index, int worker)
+{
+    const int first_bands = bands_of(context, 0);
+    run_band(context, index >= first_bands, index >= first_bands ? index - first_bands : index, worker);
+}
+
+/* In a joint conversion both grids read the same source rows, which are then still in the cache. */
+static void run_chroma_band_with_luma(void *context, int index, int worker)
+{
+    const cpu_scaler *scaler = context;
+    const int shift = scaler->job->grid[1].output[0].layout.shift_y;
+    for (int band = index << shift; band < min_int((index + 1) << shift, bands_of(scaler, 0)); band++)
+        run_band(scaler, 0, band, worker);
+    run_band(scaler, 1, index, worker);
 }
 
 sst_status cpu_scale(cpu_scaler **scaler, const scale_job *job, sst_pool *pool)
@@ -114,7 +127,10 @@ sst_status cpu_scale(cpu_scaler **scaler, const scale_job *job, sst_pool *pool)
         }
         bands += bands_of(*scaler, g);
     }
-    pool_run(pool, run_band, *scaler, bands);
+    if (job->color.joint && job->grids == MOST_GRIDS)
+        pool_run(pool, run_chroma_band_with_luma, *scaler, bands_of(*scaler, 1));
+    else
+        pool_run(pool, run_any_band, *scaler, bands);
     return SST_OK;
 }
 

@@ -1,9 +1,10 @@
 /* The scaler's vector code for AVX2. */
 #include "kernels/cpu/scale_band.h"
+#include "kernels/cpu/vector.h"
 
 #ifdef __x86_64__
 #define LANES 8
-#define LANES_TARGET __attribute__((target("avx2,fma")))
+#define TARGET_FN AVX2_FN
 #include "kernels/cpu/scale_lanes.h"
 
 const band_scaler *avx2_band_scaler(void)

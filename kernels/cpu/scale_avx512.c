@@ -1,9 +1,10 @@
 /* The scaler's vector code for AVX-512. */
 #include "kernels/cpu/scale_band.h"
+#include "kernels/cpu/vector.h"
 
 #ifdef __x86_64__
 #define LANES 16
-#define LANES_TARGET __attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma")))
+#define TARGET_FN AVX512_FN
 #include "kernels/cpu/scale_lanes.h"
 
 const band_scaler *avx512_band_scaler(void)

@@ -26,19 +26,21 @@ typedef struct scale_band {
 
 typedef struct band_scaler {
     int rows;
-    size_t scratch_size; /* A multiple of SCRATCH_ALIGNMENT. */
+    size_t scratch_size; /* A multiple of CACHE_LINE. */
     void (*run)(const scale_band *band);
 } band_scaler;
 
 enum {
-    SCRATCH_ALIGNMENT = 64,
+    CACHE_LINE = 64,
     /* A band touches more rows at once than the processor's own prefetcher follows. */
-    PREFETCH_BYTES = 128,
+    STEPS_AHEAD = 2,
 };
 
 MATH_FN int samples_per_word(sst_sample sample)
 {
-    return sample == SST_SAMPLE_U8 ? 4 : sample == SST_SAMPLE_F32 ? 1 : 2;
+    if (sample == SST_SAMPLE_U8)
+        return 4;
+    return sample == SST_SAMPLE_F32 ? 1 : 2;
 }
 
 const band_scaler *portable_band_scaler(void);

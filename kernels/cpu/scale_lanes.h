@@ -21,13 +21,13 @@ typedef struct column_stream {
 } column_stream;
 
 typedef struct band_scratch {
-    _Alignas(SCRATCH_ALIGNMENT) tile_values tile[4];
+    _Alignas(CACHE_LINE) tile_values tile[4];
     column_stream stream[SST_MAX_PLANES];
     unpacked shared[MOST_SHARED_ROWS];
 } band_scratch;
 
 /* Appends at least `wanted` columns, unless an edge of the plane comes first. */
-static LANES_TARGET void append_columns(column_stream *stream, int wanted)
+TARGET_FN void append_columns(column_stream *stream, int wanted)
 {
     float_lanes *to = stream->column + (stream->end - stream->begin);
     const int channels = stream->channels;
@@ -146,9 +146,8 @@ LANES_FN void filter_channels(tile_values tile[4], column_stream *stream, const 
     }
 }
 
-static LANES_TARGET void filter_horizontally(tile_values tile[4], column_stream *stream,
-                                             const sst_plane_info *layout, const tap_table *table, int left,
-                                             int width)
+TARGET_FN void filter_horizontally(tile_values tile[4], column_stream *stream, const sst_plane_info *layout,
+                                   const tap_table *table, int left, int width)
 {
     switch (layout->channels) {
     case 1:
@@ -165,14 +164,14 @@ static LANES_TARGET void filter_horizontally(tile_values tile[4], column_stream 
     }
 }
 
-static LANES_TARGET void scale_one_band(const scale_band *band)
+TARGET_FN void scale_one_band(const scale_band *band)
 {
     const scale_grid *grid = band->grid;
     band_scratch *scratch = band->scratch;
     /* Components that the source lacks must be finite. */
     memset(scratch->tile, 0, sizeof scratch->tile);
     for (int p = 0; p < grid->inputs; p++) {
-        const scale_plane *plane = &grid->input[p];
+        const scale_input *plane = &grid->input[p];
         column_stream *stream = &scratch->stream[p];
         stream->begin = stream->end = 0;
         stream->channels = plane->layout.channels;
@@ -181,13 +180,14 @@ static LANES_TARGET void scale_one_band(const scale_band *band)
         stream->sample = band->job->src_format.sample;
         plan_vertical(&stream->vertical, plane->memory, &band->taps[p].y, band->top, scratch->shared);
     }
+    const unsigned stored = stored_components(grid);
     for (int left = 0; left < grid->width; left += TILE_WIDTH) {
         const int width = min_int(TILE_WIDTH, grid->width - left);
         for (int p = 0; p < grid->inputs; p++)
             filter_horizontally(scratch->tile, &scratch->stream[p], &grid->input[p].layout, &band->taps[p].x,
                                 left, width);
         if (band->job->color.joint)
-            convert_jointly(scratch->tile, &band->job->color);
+            convert_jointly(scratch->tile, &band->job->color, stored);
         for (int p = 0; p < grid->outputs; p++)
             store_tile(band, &grid->output[p], scratch->tile, left, width);
     }

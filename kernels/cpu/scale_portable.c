@@ -1,6 +1,6 @@
 /* The scaler's vector code for any processor. */
 #define LANES 4
-#define LANES_TARGET
+#define TARGET_FN static
 #include "kernels/cpu/scale_lanes.h"
 
 const band_scaler *portable_band_scaler(void)

@@ -13,7 +13,9 @@ typedef union tile_values {
     float value[TILE_VALUES];
 } tile_values;
 
-LANES_FN void convert_pixels(tile_values *restrict tile, const color_stage *restrict color, bool by_lut)
+/* Converts to components `first` to `last`. */
+LANES_FN void convert_pixels(tile_values *restrict tile, const color_stage *restrict color, bool by_lut,
+                             int first, int last)
 {
     for (int i = 0; i < TILE_VALUES; i++) {
         float pixel[4] = {tile[0].value[i], tile[1].value[i], tile[2].value[i], 0};
@@ -22,19 +24,23 @@ LANES_FN void convert_pixels(tile_values *restrict tile, const color_stage *rest
         else
             apply_matrix(&color->matrix, pixel);
         UNROLL
-        for (int c = 0; c < 3; c++)
+        for (int c = first; c <= last; c++)
             tile[c].value[i] = pixel[c];
     }
 }
 
-/* Leaves alpha, and the clamping of the colours, to store_tile. */
-static LANES_TARGET void convert_jointly(tile_values *restrict tile, const color_stage *stage)
+/* `stored` has a bit for each component of the grid. Alpha, and the clamping, are left to store_tile. */
+TARGET_FN void convert_jointly(tile_values *restrict tile, const color_stage *stage, unsigned stored)
 {
     const color_stage color = *stage;
     if (stage_has_lut(&color))
-        convert_pixels(tile, &color, true);
+        convert_pixels(tile, &color, true, 0, 2);
+    else if (stored == 1)
+        convert_pixels(tile, &color, false, 0, 0);
+    else if (!(stored & 1))
+        convert_pixels(tile, &color, false, 1, 2);
     else
-        convert_pixels(tile, &color, false);
+        convert_pixels(tile, &color, false, 0, 2);
 }
 
 /* A channel of the destination, and what is left of its conversion. */
@@ -53,20 +59,19 @@ MATH_FN channel_source source_of(const tile_values tile[4], const color_stage *c
 
 LANES_FN word_lanes encode_column(const channel_source *source, unsigned x, sst_sample sample)
 {
-    float values[LANES];
-    uint32_t bits[LANES];
-    memcpy(values, &source->column[x], sizeof values);
+    const each_lane values = {.floats = source->column[x]};
+    each_lane bits;
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++) {
         const float code =
-            clamp_float(values[lane] * source->gain + source->offset, source->low, source->high);
-        bits[lane] = sample == SST_SAMPLE_F32   ? bits_from_float(code)
-                     : sample == SST_SAMPLE_F16 ? half_from_float(code)
-                                                : round_to_low_bits(code) & 0xFFFFU;
+            clamp_float(values.value[lane] * source->gain + source->offset, source->low, source->high);
+        if (sample == SST_SAMPLE_F32)
+            bits.word[lane] = bits_from_float(code);
+        else
+            bits.word[lane] =
+                sample == SST_SAMPLE_F16 ? half_from_float(code) : round_to_low_bits(code) & 0xFFFFU;
     }
-    word_lanes lanes;
-    memcpy(&lanes, bits, sizeof lanes);
-    return lanes;
+    return bits.words;
 }
 
 /* Packs the columns of `per_word` samples, from number `first` on, into one column of words. */
@@ -82,7 +87,7 @@ LANES_FN word_lanes pack_word(const channel_source source[4], unsigned first, in
 }
 
 /* Transposes a vector's worth of words, and stores up to `size` bytes of each row. */
-static LANES_TARGET void store_words(sst_plane to, int rows, size_t size, const float_lanes columns[LANES])
+TARGET_FN void store_words(sst_plane to, int rows, size_t size, const float_lanes columns[LANES])
 {
     float_lanes words[LANES];
     transpose(words, 1, columns, 1);
@@ -90,8 +95,8 @@ static LANES_TARGET void store_words(sst_plane to, int rows, size_t size, const 
     if (rows == LANES && size >= sizeof words[0]) {
         UNROLL
         for (int r = 0; r < LANES; r++, row += to.pitch) {
-            __builtin_prefetch(row + PREFETCH_BYTES, 1);
-            memcpy(row, &words[r], sizeof words[r]);
+            __builtin_prefetch(row + (ptrdiff_t)STEPS_AHEAD * CACHE_LINE, 1);
+            *(unaligned_lanes *)row = (unaligned_lanes)words[r];
         }
         return;
     }
@@ -99,7 +104,7 @@ static LANES_TARGET void store_words(sst_plane to, int rows, size_t size, const 
         memcpy(row, &words[r], size < sizeof words[r] ? size : sizeof words[r]);
 }
 
-LANES_FN void store_channels(const scale_band *band, const scale_plane *plane, const tile_values tile[4],
+LANES_FN void store_channels(const scale_band *band, const scale_output *plane, const tile_values tile[4],
                              int left, int width, sst_sample sample, int channels)
 {
     const int per_word = samples_per_word(sample);
@@ -128,7 +133,7 @@ LANES_FN void store_channels(const scale_band *band, const scale_plane *plane, c
                     min_int(LANES, band->grid->height - band->top), size - done, words + done / 4);
 }
 
-LANES_FN void store_integers(const scale_band *band, const scale_plane *plane, const tile_values tile[4],
+LANES_FN void store_integers(const scale_band *band, const scale_output *plane, const tile_values tile[4],
                              int left, int width, sst_sample sample)
 {
     if (plane->layout.channels == 1)
@@ -141,8 +146,8 @@ LANES_FN void store_integers(const scale_band *band, const scale_plane *plane, c
         store_channels(band, plane, tile, left, width, sample, 4);
 }
 
-static LANES_TARGET void store_tile(const scale_band *band, const scale_plane *plane,
-                                    const tile_values tile[4], int left, int width)
+TARGET_FN void store_tile(const scale_band *band, const scale_output *plane, const tile_values tile[4],
+                          int left, int width)
 {
     switch (band->job->dst_format.sample) {
     case SST_SAMPLE_U8:

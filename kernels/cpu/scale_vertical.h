@@ -58,14 +58,12 @@ LANES_FN float_lanes unpack_part(sst_sample sample, word_lanes words, int part)
     const word_lanes codes = words >> bit_in_word(part, per_word) & (sample == SST_SAMPLE_U8 ? 0xFF : 0xFFFF);
     if (sample != SST_SAMPLE_F16)
         return __builtin_convertvector((int_lanes)codes, float_lanes);
-    uint32_t halves[LANES];
-    float values[LANES];
-    memcpy(halves, &codes, sizeof halves);
+    const each_lane halves = {.words = codes};
+    each_lane values;
+#pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++)
-        values[lane] = float_from_half((uint16_t)halves[lane]);
-    float_lanes lanes;
-    memcpy(&lanes, values, sizeof lanes);
-    return lanes;
+        values.value[lane] = float_from_half((uint16_t)halves.word[lane]);
+    return values.floats;
 }
 
 /* The bytes of each row that a step takes: fewer than a whole step at the end of the row. */
@@ -77,13 +75,19 @@ LANES_FN word_lanes load_words(const char *row, byte_span span, int vector)
 {
     const ptrdiff_t skipped = vector * (ptrdiff_t)sizeof(word_lanes);
     const char *from = row + span.offset + skipped;
-    __builtin_prefetch(from + PREFETCH_BYTES);
+    if (span.size - skipped >= (ptrdiff_t)sizeof(word_lanes))
+        return *(const unaligned_lanes *)from;
     word_lanes words = {0};
-    if (span.size - skipped >= (ptrdiff_t)sizeof words)
-        memcpy(&words, from, sizeof words);
-    else if (span.size > skipped)
+    if (span.size > skipped)
         memcpy(&words, from, span.size - skipped);
     return words;
+}
+
+/* Called between bits of arithmetic: a burst of prefetches would stall as the loads themselves do. */
+LANES_FN void prefetch_row(const char *row, byte_span span)
+{
+    for (ptrdiff_t done = 0; done < span.size; done += CACHE_LINE)
+        __builtin_prefetch(row + span.offset + done + STEPS_AHEAD * span.size);
 }
 
 LANES_FN void unpack_row(float_lanes part[PARTS], sst_sample sample, const char *row, byte_span span)
@@ -98,11 +102,13 @@ LANES_FN void unpack_row(float_lanes part[PARTS], sst_sample sample, const char 
     }
 }
 
-LANES_FN void add_shared_rows(unpacked *restrict sums, const vertical_pass *pass, int taps)
+LANES_FN void add_shared_rows(unpacked *restrict sums, const vertical_pass *pass, int taps, byte_span span)
 {
     const int top = pass->first[0];
     const float *weight = pass->weight;
     for (int row = 0; row < pass->rows; row++, weight += taps) {
+        for (int r = row; r < pass->shared_rows / 2; r += LANES)
+            prefetch_row(pass->row[r], span);
         const unpacked *from = pass->shared + (pass->first[row] - top);
         float_lanes sum[PARTS];
         UNROLL
@@ -120,16 +126,16 @@ LANES_FN void add_shared_rows(unpacked *restrict sums, const vertical_pass *pass
     }
 }
 
-static LANES_TARGET void filter_shared_rows(unpacked sums[LANES], const vertical_pass *pass)
+LANES_FN void filter_shared_rows(unpacked sums[LANES], const vertical_pass *pass, byte_span span)
 {
     if (pass->taps == 2)
-        add_shared_rows(sums, pass, 2);
+        add_shared_rows(sums, pass, 2, span);
     else if (pass->taps == 4)
-        add_shared_rows(sums, pass, 4);
+        add_shared_rows(sums, pass, 4, span);
     else if (pass->taps == 6)
-        add_shared_rows(sums, pass, 6);
+        add_shared_rows(sums, pass, 6, span);
     else
-        add_shared_rows(sums, pass, pass->taps);
+        add_shared_rows(sums, pass, pass->taps, span);
 }
 
 LANES_FN void filter_separate_rows(unpacked sums[LANES], const vertical_pass *pass, sst_sample sample,
@@ -140,7 +146,9 @@ LANES_FN void filter_separate_rows(unpacked sums[LANES], const vertical_pass *pa
         float_lanes sum[PARTS] = {0};
         for (int t = 0; t < pass->taps; t++) {
             float_lanes part[PARTS];
-            unpack_row(part, sample, source_row(pass, pass->first[row] + t), span);
+            const char *from = source_row(pass, pass->first[row] + t);
+            prefetch_row(from, span);
+            unpack_row(part, sample, from, span);
             UNROLL
             for (int k = 0; k < PARTS; k++)
                 sum[k] += part[k] * weight[t];
@@ -163,6 +171,7 @@ LANES_FN void copy_step(float_lanes *columns, const vertical_pass *pass, sst_sam
         transpose(words, 1, words, 1);
         UNROLL
         for (int w = 0; w < LANES; w++) {
+            __builtin_prefetch(pass->row[w] + span.offset + v * sizeof words[0] + STEPS_AHEAD * span.size);
             UNROLL
             for (int k = 0; k < per_word; k++)
                 *columns++ = unpack_part(sample, (word_lanes)words[w], k);
@@ -177,15 +186,18 @@ LANES_FN void filter_step(float_lanes *columns, const vertical_pass *pass, sst_s
         unpacked *shared = pass->shared;
         for (int row = 0, rows = pass->shared_rows; row < rows; row++)
             unpack_row(shared[row].part, sample, pass->row[row], span);
-        filter_shared_rows(sums, pass);
+        filter_shared_rows(sums, pass, span);
     } else {
         filter_separate_rows(sums, pass, sample, span);
     }
     if (pass->rows < LANES)
         memset(&sums[pass->rows], 0, (LANES - pass->rows) * sizeof sums[0]);
     const int per_word = samples_per_word(sample);
-    for (int k = 0; k < PARTS; k++)
+    for (ptrdiff_t k = 0; k < PARTS; k++) {
+        for (ptrdiff_t r = pass->shared_rows / 2 + k; r < pass->shared_rows; r += PARTS)
+            prefetch_row(pass->row[r], span);
         transpose(columns + (k - k % per_word) * LANES + k % per_word, per_word, &sums[0].part[k], PARTS);
+    }
 }
 
 LANES_FN void make_step(float_lanes *columns, const vertical_pass *pass, sst_sample sample, int first,
@@ -210,8 +222,8 @@ LANES_FN void make_steps(float_lanes *columns, const vertical_pass *pass, sst_sa
 }
 
 /* Makes columns of `count` samples of the plane's rows, and writes on to the end of the last step. */
-static LANES_TARGET void filter_vertically(float_lanes *columns, const vertical_pass *pass, sst_sample sample,
-                                           int first, int count)
+TARGET_FN void filter_vertically(float_lanes *columns, const vertical_pass *pass, sst_sample sample,
+                                 int first, int count)
 {
     switch (sample) {
     case SST_SAMPLE_U8:

@@ -32,6 +32,13 @@ sst_status cuda_check(cudaError_t error, const char *action)
     return FAIL(status_of(error), "cannot %s: %s", action, cudaGetErrorString(error));
 }
 
+sst_status cuda_device_attribute(int *value, enum cudaDeviceAttr attribute)
+{
+    int device = 0;
+    TRY(cuda_check(cudaGetDevice(&device), "find the GPU"));
+    return cuda_check(cudaDeviceGetAttribute(value, attribute, device), "query the GPU");
+}
+
 sst_status cuda_allocate(void **memory, size_t size)
 {
     return cuda_check(cudaMalloc(memory, size), "allocate GPU memory");

@@ -3,8 +3,6 @@
 #include "kernels/cuda/scale_horizontal.h"
 #include "kernels/cuda/scale_vertical.h"
 
-enum { BLOCKS_PER_PROCESSOR = 5 };
-
 DEVICE_FN const scale_part *part_of_block(const scale_launch *launch)
 {
     int p = 0;
@@ -17,7 +15,7 @@ DEVICE_FN const scale_part *part_of_block(const scale_launch *launch)
 /* Its width is not positive if the part is narrower than the launch. */
 DEVICE_FN tile tile_of_block(const scale_part *part)
 {
-    const int left = blockIdx.x * part->tile_width;
+    const int left = (int)blockIdx.x * part->tile_width;
     const int top = ((int)blockIdx.y - part->first_block_row) * part->tile_height;
     return {left, top, min(part->tile_width, part->grid.width - left),
             min(part->tile_height, part->grid.height - top)};
@@ -31,7 +29,7 @@ typedef struct __align__(16) plane_levels
 plane_levels;
 
 /* The colours in one plane share their gain and offset. */
-DEVICE_FN plane_levels levels_of(const scale_launch *launch, const scale_plane *output, sum_units units)
+DEVICE_FN plane_levels levels_of(const scale_launch *launch, const scale_output *output, sum_units units)
 {
     const float per_code = __frcp_rn(largest_code(&launch->dst_format));
     plane_levels levels;
@@ -49,7 +47,7 @@ DEVICE_FN void finish_band(const scale_launch *launch, const scale_part *part, c
                            plane_levels levels, int row)
 {
 #pragma unroll 1
-    for (int x = threadIdx.x; x < at->width; x += TILE_THREADS) {
+    for (int x = (int)threadIdx.x; x < at->width; x += TILE_THREADS) {
         column_values value = {};
         filter_horizontally<CHANNELS, TAPS>(value, part, 0, x);
         UNROLL
@@ -79,39 +77,18 @@ DEVICE_FN void finish_band(const scale_launch *launch, const scale_part *part, c
 }
 
 template <row_arithmetic ARITHMETIC>
-static __global__
-__launch_bounds__(TILE_THREADS,
-                  BLOCKS_PER_PROCESSOR) void scale_planes(const __grid_constant__ scale_launch launch)
+DEVICE_FN void finish_plane(const scale_launch *launch, const scale_part *part, const tile *at,
+                            plane_levels levels, int row)
 {
-    /* Shared only to spare registers. */
-    __shared__ sample_range range;
-    __shared__ plane_levels levels;
-    const scale_part *part = part_of_block(&launch);
-    const scale_plane *plane = &part->grid.input[0];
-    const tile at = tile_of_block(part);
-    if (at.width <= 0)
-        return;
-    const sample_range own_range = samples_under(&at, plane, &part->input[0]);
-    if (threadIdx.x == 0) {
-        range = own_range;
-        levels = levels_of(&launch, &part->grid.output[0], units_of<ARITHMETIC>(&launch));
-    }
-    weigh_tile<ARITHMETIC>(&at, part, 0, own_range.begin);
-    const int vector = vector_of_thread(plane, &part->input[0], own_range);
-#pragma unroll 1
-    for (int row = 0; row < at.height; row += BAND_ROWS) {
-        __syncthreads();
-        filter_vertically<ARITHMETIC>(&launch, part, 0, &at, &range, vector, row);
-        __syncthreads();
-        if (plane->layout.channels == 1)
-            finish_band<ARITHMETIC, 1>(&launch, part, &at, levels, row);
-        else if (plane->layout.channels == 2)
-            finish_band<ARITHMETIC, 2>(&launch, part, &at, levels, row);
-        else if (plane->layout.channels == 4)
-            finish_band<ARITHMETIC, 4>(&launch, part, &at, levels, row);
-        else
-            finish_band<ARITHMETIC, 3, 0>(&launch, part, &at, levels, row);
-    }
+    const int channels = part->grid.input[0].layout.channels;
+    if (channels == 1)
+        finish_band<ARITHMETIC, 1>(launch, part, at, levels, row);
+    else if (channels == 2)
+        finish_band<ARITHMETIC, 2>(launch, part, at, levels, row);
+    else if (channels == 4)
+        finish_band<ARITHMETIC, 4>(launch, part, at, levels, row);
+    else
+        finish_band<ARITHMETIC, 3, 0>(launch, part, at, levels, row);
 }
 
 /* Filters an input into components FIRST and up. */
@@ -202,43 +179,70 @@ DEVICE_FN void convert_column(column_values pixel, const scale_launch *launch)
 }
 
 template <row_arithmetic ARITHMETIC>
+DEVICE_FN void finish_pixels(const scale_launch *launch, const scale_part *part, const tile *at, int row)
+{
+#pragma unroll 1
+    for (int x = (int)threadIdx.x; x < at->width; x += TILE_THREADS) {
+        column_values pixel = {};
+        filter_inputs(pixel, part, x, units_of<ARITHMETIC>(launch));
+        convert_column<ARITHMETIC>(pixel, launch);
+        store_outputs<ARITHMETIC>(pixel, &launch->dst_format, part, at->left + x, at->top + row);
+    }
+}
+
+template <row_arithmetic ARITHMETIC, scale_kernel KERNEL>
 static __global__
 __launch_bounds__(TILE_THREADS,
-                  BLOCKS_PER_PROCESSOR) void scale_pixels(const __grid_constant__ scale_launch launch)
+                  BLOCKS_PER_PROCESSOR) void scale_tiles(const __grid_constant__ scale_launch launch)
 {
+    /* Shared only to spare registers. */
     __shared__ sample_range ranges[SST_MAX_PLANES];
+    __shared__ plane_levels levels;
     const scale_part *part = part_of_block(&launch);
     const tile at = tile_of_block(part);
     if (at.width <= 0)
         return;
-    int own_input = -1;
-    int vector = -1;
+    const int inputs = KERNEL == SCALE_PLANES ? 1 : part->grid.inputs;
+    vector_walk<ARITHMETIC> walk = {};
+    bool loose = false;
 #pragma unroll 1
-    for (int p = 0; p < part->grid.inputs; p++) {
+    for (int p = 0; p < inputs; p++) {
         const sample_range range = samples_under(&at, &part->grid.input[p], &part->input[p]);
         if (threadIdx.x == 0)
             ranges[p] = range;
-        weigh_tile<ARITHMETIC>(&at, part, p, range.begin);
-        if (threadIdx.x >= part->input[p].first_thread) {
-            own_input = p;
-            vector = vector_of_thread(&part->grid.input[p], &part->input[p], range);
-        }
+        loose |= range.loose_begin < range.loose_end;
+        start_walk(&walk, &part->grid.input[p], &part->input[p], range);
+        if (threadIdx.x < part->tile_height)
+            weigh_row<ARITHMETIC>(&at, &part->grid.input[p], &part->input[p], threadIdx.x);
     }
+    if (KERNEL == SCALE_PLANES && threadIdx.x == TILE_THREADS - 1)
+        levels = levels_of(&launch, &part->grid.output[0], units_of<ARITHMETIC>(&launch));
+    __syncthreads();
+    if (walk.from)
+        load_ahead(&walk, walk.pairs);
+#pragma unroll 1
+    for (int p = 0; p < inputs; p++)
+        weigh_columns(&at, part, p, ranges[p].begin);
+
 #pragma unroll 1
     for (int row = 0; row < at.height; row += BAND_ROWS) {
-        __syncthreads();
+        const bool last = row + BAND_ROWS >= at.height;
 #pragma unroll 1
-        for (int p = 0; p < part->grid.inputs; p++)
-            filter_vertically<ARITHMETIC>(&launch, part, p, &at, &ranges[p], p == own_input ? vector : -1,
-                                          row);
-        __syncthreads();
+        for (int p = 0; p < inputs && !last; p++)
+            prefetch_band<ARITHMETIC>(&part->grid.input[p], &part->input[p], &ranges[p], row + BAND_ROWS);
 #pragma unroll 1
-        for (int x = threadIdx.x; x < at.width; x += TILE_THREADS) {
-            column_values pixel = {};
-            filter_inputs(pixel, part, x, units_of<ARITHMETIC>(&launch));
-            convert_column<ARITHMETIC>(pixel, &launch);
-            store_outputs<ARITHMETIC>(pixel, &launch.dst_format, part, at.left + x, at.top + row);
+        for (int p = 0; p < inputs && loose; p++)
+            filter_loose_samples<ARITHMETIC>(&launch, &part->grid.input[p], &part->input[p], ranges[p], row);
+        if (walk.from) {
+            filter_vector(&walk);
+            load_ahead(&walk, last ? 0 : walk.pairs);
         }
+        __syncthreads();
+        if (KERNEL == SCALE_PLANES)
+            finish_plane<ARITHMETIC>(&launch, part, &at, levels, row);
+        else
+            finish_pixels<ARITHMETIC>(&launch, part, &at, row);
+        __syncthreads();
     }
 }
 
@@ -246,14 +250,14 @@ sst_status launch_scale_tiles(const scale_launch *launch, scale_kernel kernel, r
                               sst_stream stream)
 {
     static void (*const kernels[][2])(scale_launch) = {
-        {scale_planes<ROWS_OF_BYTES_ROUNDED>, scale_pixels<ROWS_OF_BYTES_ROUNDED>},
-        {scale_planes<ROWS_OF_BYTES>, scale_pixels<ROWS_OF_BYTES>},
-        {scale_planes<ROWS_OF_WIDER>, scale_pixels<ROWS_OF_WIDER>},
+        {scale_tiles<ROWS_OF_BYTES_ROUNDED, SCALE_PLANES>, scale_tiles<ROWS_OF_BYTES_ROUNDED, SCALE_PIXELS>},
+        {scale_tiles<ROWS_OF_BYTES, SCALE_PLANES>, scale_tiles<ROWS_OF_BYTES, SCALE_PIXELS>},
+        {scale_tiles<ROWS_OF_WIDER, SCALE_PLANES>, scale_tiles<ROWS_OF_WIDER, SCALE_PIXELS>},
     };
     dim3 blocks(1, 0);
     int shared_size = 0;
     for (const scale_part *part = launch->part; part < launch->part + launch->parts; part++) {
-        blocks.x = max_int(blocks.x, divide_up(part->grid.width, part->tile_width));
+        blocks.x = max_int((int)blocks.x, divide_up(part->grid.width, part->tile_width));
         blocks.y += divide_up(part->grid.height, part->tile_height);
         shared_size = max_int(shared_size, part->shared_size);
     }

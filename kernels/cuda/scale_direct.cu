@@ -3,7 +3,7 @@
 #include "kernels/cuda/scale_tile.h"
 
 /* Filters one channel with the whole block, and gives every thread the result. */
-DEVICE_FN float filter_directly(const scale_plane *plane, sst_sample sample, int channel, int x, int y)
+DEVICE_FN float filter_directly(const scale_input *plane, sst_sample sample, int channel, int x, int y)
 {
     __shared__ double sums[TILE_THREADS][2];
     const tap_span across = taps_of(&plane->x, x);
@@ -12,12 +12,12 @@ DEVICE_FN float filter_directly(const scale_plane *plane, sst_sample sample, int
     const int per_row = plane->x.taps >= 32 ? 32 : 1;
     double sum = 0;
     double total = 0;
-    for (int j = threadIdx.x / per_row; j < plane->y.taps; j += TILE_THREADS / per_row) {
+    for (int j = (int)threadIdx.x / per_row; j < plane->y.taps; j += TILE_THREADS / per_row) {
         const char *row = (const char *)plane->memory.data +
                           sample_index(&plane->y, false, down.first + j) * plane->memory.pitch;
         float row_sum = 0;
         float row_total = 0;
-        for (int i = threadIdx.x % per_row; i < plane->x.taps; i += per_row) {
+        for (int i = (int)threadIdx.x % per_row; i < plane->x.taps; i += per_row) {
             const float weight = tap_weight(&plane->x, plane->x.filter, across, i);
             const int column = sample_index(&plane->x, plane->x.wrap, across.first + i);
             row_sum += weight * load_sample(sample, row, column * plane->layout.channels + channel);
@@ -36,25 +36,25 @@ DEVICE_FN float filter_directly(const scale_plane *plane, sst_sample sample, int
             sums[threadIdx.x][k] += sums[threadIdx.x + half][k];
     }
     __syncthreads();
-    return sums[0][0] / sums[0][1];
+    return (float)(sums[0][0] / sums[0][1]);
 }
 
 static __global__
 __launch_bounds__(TILE_THREADS) void scale_directly(const __grid_constant__ scale_launch launch)
 {
     const scale_grid *grid = &launch.part[blockIdx.z].grid;
-    const int x = blockIdx.x;
-    const int y = blockIdx.y;
+    const int x = (int)blockIdx.x;
+    const int y = (int)blockIdx.y;
     if (x >= grid->width || y >= grid->height)
         return;
     float pixel[4] = {};
-    for (const scale_plane *plane = grid->input; plane < grid->input + grid->inputs; plane++)
+    for (const scale_input *plane = grid->input; plane < grid->input + grid->inputs; plane++)
         for (int c = 0; c < plane->layout.channels; c++)
             pixel[plane->layout.component[c]] = filter_directly(plane, launch.src_format.sample, c, x, y);
     if (threadIdx.x)
         return;
     convert_pixel(&launch.color, pixel);
-    for (const scale_plane *plane = grid->output; plane < grid->output + grid->outputs; plane++)
+    for (const scale_output *plane = grid->output; plane < grid->output + grid->outputs; plane++)
         for (int c = 0; c < plane->layout.channels; c++)
             store_code(&launch.dst_format, (char *)plane->memory.data + y * plane->memory.pitch,
                        x * plane->layout.channels + c, pixel[plane->layout.component[c]]);

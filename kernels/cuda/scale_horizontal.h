@@ -27,7 +27,7 @@ DEVICE_FN void filter_horizontally(column_values sum, const scale_part *part, in
     const float4 *columns = shared_at<float4>(part->input[p].columns_at);
     const float *taps = shared_at<float>(part->input[p].column_taps_at) + x;
     const int first = __float_as_int(*taps);
-#pragma unroll(TAPS ? TAPS : 2)
+#pragma unroll 4
     for (int t = 0; t < (TAPS ? TAPS : part->grid.input[p].x.taps); t++) {
         taps += part->tile_width;
         add_tap<CHANNELS>(sum, columns, first + t * CHANNELS, TAPS == 1 ? 1 : *taps);
@@ -70,7 +70,7 @@ template <typename Sample, int FIRST, int CHANNELS>
 DEVICE_FN void store_integers(sst_plane plane, int x, int top, int rows, const column_values level,
                               float largest, int shift)
 {
-    char *to = row_at((Sample *)plane.data + x * CHANNELS, top, plane.pitch);
+    char *to = row_at(plane, top) + sizeof(Sample) * CHANNELS * (uint32_t)x;
     uint32_t sample[BAND_ROWS][CHANNELS];
     UNROLL
     for (int i = 0; i < BAND_ROWS * CHANNELS; i++)
@@ -105,8 +105,7 @@ DEVICE_FN void store_column(const sst_format_info *format, const scale_part *par
         UNROLL
         for (int i = 0; i < BAND_ROWS * CHANNELS; i++)
             if (i / CHANNELS < rows)
-                store_code(format, row_at(plane.data, top + i / CHANNELS, plane.pitch),
-                           x * CHANNELS + i % CHANNELS,
+                store_code(format, row_at(plane, top + i / CHANNELS), x * CHANNELS + i % CHANNELS,
                            level[i / CHANNELS][FIRST + i % CHANNELS] * largest_code(format));
     }
 }

@@ -1,8 +1,9 @@
 /* Cuts a job into tiles and launches. */
 #include "kernels/cuda/scale.h"
 
+#include "kernels/cuda/check.h"
 #include "kernels/cuda/scale_tile.h"
-#include "kernels/failure.h"
+#include <limits.h>
 
 enum {
     WIDEST_TILE = 4 * TILE_THREADS,
@@ -11,24 +12,25 @@ enum {
     COLUMN_SIZE = BAND_ROWS * sizeof(float),
     ROW_TAP_SIZE = sizeof(int) + sizeof(float),
     MOST_SHARED_SIZE = 47 << 10,
-    MOST_BANDS = 8,
-    MOST_TAPS_OF_BANDS = 128, /* Beyond this, a band has enough work of its own to pay for the weights. */
-    ENOUGH_TILES = 1024,      /* Of one part, to fill the GPU. */
+    MOST_BANDS = TILE_THREADS / BAND_ROWS, /* A thread weighs each row. */
+    MOST_TAPS_OF_BANDS = 128,              /* Keeps the table of a tile's rows small. */
+    SHARED_SIZE_OF_SYSTEM = 1280,          /* What a block takes besides the size that it asks for. */
 };
 
+/* `size` is a power of two. */
 static bool is_aligned(sst_plane plane, int size)
 {
-    return ((uintptr_t)plane.data | (uintptr_t)plane.pitch) % size == 0;
+    return (((uintptr_t)plane.data | (uintptr_t)plane.pitch) & (size - 1)) == 0;
 }
 
-static bool takes_whole_pixels(const scale_job *job, const scale_plane *output)
+static bool takes_whole_pixels(const scale_job *job, const scale_output *output)
 {
     const int channels = output->layout.channels;
     return channels % 2 || is_aligned(output->memory, channels * job->dst_format.sample_size);
 }
 
 /* The most vectors of a source row that a tile touches. */
-static int vectors_under(const scale_plane *input, int tile_width)
+static int vectors_under(const scale_input *input, int tile_width)
 {
     const scale_axis *axis = &input->x;
     double reach = (tile_width - 1) * ((double)axis->step / (double)ONE_SAMPLE);
@@ -44,7 +46,7 @@ static bool lay_out(scale_part *part, int tile_width)
     int threads = 0;
     int size = 0;
     for (int p = 0; p < part->grid.inputs; p++) {
-        const scale_plane *plane = &part->grid.input[p];
+        const scale_input *plane = &part->grid.input[p];
         tile_input *input = &part->input[p];
         const int vectors = vectors_under(plane, tile_width);
         input->first_thread = threads;
@@ -77,6 +79,19 @@ static int choose_tile_width(scale_part *part, int pixel_size)
     return divide_up(divide_up(width, tiles), multiple) * multiple;
 }
 
+/* Offsets into the source rows of a tile have 32 bits, which only pitches of megabytes come near. */
+static int most_bands(const scale_grid *grid, int taps)
+{
+    double bands = clamp_int(MOST_TAPS_OF_BANDS / taps, 1, MOST_BANDS);
+    for (const scale_input *input = grid->input; input < grid->input + grid->inputs; input++) {
+        const double rows = UINT32_MAX / (double)input->memory.pitch;
+        if (rows < input->y.size)
+            bands = fmin(bands,
+                         (rows - taps - 1) / (BAND_ROWS * ((double)input->y.step / (double)ONE_SAMPLE + 1)));
+    }
+    return (int)fmax(bands, 0);
+}
+
 /* False if the filters are too wide for a tile. */
 static bool plan_tiles(scale_part *part, const scale_job *job)
 {
@@ -96,14 +111,51 @@ static bool plan_tiles(scale_part *part, const scale_job *job)
     for (int p = 0; p < grid->outputs; p++)
         part->whole_pixels[p] = takes_whole_pixels(job, &grid->output[p]);
 
-    const int most_bands = clamp_int(MOST_TAPS_OF_BANDS / taps, 1, MOST_BANDS);
-    part->tile_height = most_bands * BAND_ROWS;
-    const int width = choose_tile_width(part, dst_size * grid->output[0].layout.channels);
-    if (!width)
-        return false;
-    const int bands = divide_up(grid->width, width) * divide_up(grid->height, BAND_ROWS);
-    part->tile_height = clamp_int(bands / ENOUGH_TILES, 1, most_bands) * BAND_ROWS;
-    return lay_out(part, width);
+    const int bands = most_bands(grid, taps);
+    part->tile_height = bands * BAND_ROWS;
+    const int width = bands ? choose_tile_width(part, dst_size * grid->output[0].layout.channels) : 0;
+    return width && lay_out(part, width);
+}
+
+static int tile_height_for(const scale_part *part, int bands)
+{
+    return min_int(part->tile_height, bands * BAND_ROWS);
+}
+
+/* Tall tiles spread the cost of their weights, but the last wave of blocks should not be nearly empty. */
+static sst_status choose_tile_height(scale_launch *launch)
+{
+    int processors = 0;
+    int shared_room = 0;
+    TRY(cuda_device_attribute(&processors, cudaDevAttrMultiProcessorCount));
+    TRY(cuda_device_attribute(&shared_room, cudaDevAttrMaxSharedMemoryPerMultiprocessor));
+    int resident = BLOCKS_PER_PROCESSOR;
+    for (int p = 0; p < launch->parts; p++)
+        resident =
+            clamp_int(shared_room / (launch->part[p].shared_size + SHARED_SIZE_OF_SYSTEM), 1, resident);
+
+    int best = 1;
+    int least_time = INT_MAX;
+    for (int bands = 1; bands <= MOST_BANDS; bands++) {
+        int blocks = 0;
+        for (const scale_part *part = launch->part; part < launch->part + launch->parts; part++)
+            blocks += divide_up(part->grid.width, part->tile_width) *
+                      divide_up(part->grid.height, tile_height_for(part, bands));
+        /* The weights take about as long as a band. */
+        const int time = divide_up(blocks, processors * resident) * (bands + 1);
+        if (time < least_time) {
+            least_time = time;
+            best = bands;
+        }
+    }
+    int block_rows = 0;
+    for (scale_part *part = launch->part; part < launch->part + launch->parts; part++) {
+        part->tile_height = tile_height_for(part, best);
+        part->first_block_row = block_rows;
+        block_rows += divide_up(part->grid.height, part->tile_height);
+        lay_out(part, part->tile_width);
+    }
+    return SST_OK;
 }
 
 static bool planes_pair_up(const scale_job *job, const scale_grid *grid)
@@ -111,7 +163,7 @@ static bool planes_pair_up(const scale_job *job, const scale_grid *grid)
     if (job->color.joint || sample_is_float(job->dst_format.sample) || grid->inputs != grid->outputs)
         return false;
     for (int p = 0; p < grid->inputs; p++) {
-        const scale_plane *output = &grid->output[p];
+        const scale_output *output = &grid->output[p];
         const int channels = output->layout.channels;
         if (channels != grid->input[p].layout.channels ||
             output->layout.component[0] != grid->input[p].layout.component[0] ||
@@ -127,10 +179,6 @@ static void add_part(scale_launch launches[SCALE_KERNELS], scale_kernel kernel, 
     scale_part part = {.grid = *grid};
     const bool tiled = plan_tiles(&part, job);
     scale_launch *launch = &launches[tiled ? kernel : SCALE_DIRECT];
-    if (tiled && launch->parts) {
-        const scale_part *last = &launch->part[launch->parts - 1];
-        part.first_block_row = last->first_block_row + divide_up(last->grid.height, last->tile_height);
-    }
     launch->part[launch->parts++] = part;
 }
 
@@ -170,9 +218,10 @@ sst_status cuda_scale(const scale_job *job, sst_stream stream)
         launch->src_format = job->src_format;
         launch->dst_format = job->dst_format;
         launch->color = job->color;
-        TRY(kernel == SCALE_DIRECT
-                ? launch_scale_direct(launch, stream)
-                : launch_scale_tiles(launch, kernel, choose_arithmetic(job, launch), stream));
+        if (kernel == SCALE_DIRECT)
+            return launch_scale_direct(launch, stream);
+        TRY(choose_tile_height(launch));
+        TRY(launch_scale_tiles(launch, kernel, choose_arithmetic(job, launch), stream));
     }
     return SST_OK;
 }

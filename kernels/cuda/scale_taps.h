@@ -3,10 +3,10 @@
 
 #include "kernels/cuda/scale_tile.h"
 
-extern __shared__ float4 tile_memory[];
-
 template <typename Element> DEVICE_FN Element *shared_at(int place)
 {
+    /* NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised. */
+    extern __shared__ float4 tile_memory[];
     return (Element *)((char *)tile_memory + place);
 }
 
@@ -14,16 +14,11 @@ typedef struct tile {
     int left, top, width, height;
 } tile;
 
-typedef struct __align__(8) row_tap
-{
-    int row;
-    float weight; /* Or the bits of a rounded one. */
-}
-row_tap;
-
+/* Two taps of each row of a band. They count upwards, so that the first are those new to the band. */
 typedef struct __align__(16) tap_pair
 {
-    row_tap tap[2];
+    uint32_t offset[2][BAND_ROWS]; /* Of the source row, in bytes from the tile's first. */
+    float weight[2][BAND_ROWS];    /* Rounded weights share the bits of weight[0], 16 each. */
 }
 tap_pair;
 
@@ -54,52 +49,55 @@ DEVICE_FN unsigned padded(unsigned column)
     return column + column / VECTOR_SAMPLES;
 }
 
-/* One instruction, where the compiler would multiply 64 bits by 64. */
-DEVICE_FN char *row_at(const void *top, uint32_t row, uint32_t pitch)
+DEVICE_FN char *row_at(sst_plane plane, uint32_t row)
 {
-    char *address;
-    asm("mad.wide.u32 %0, %1, %2, %3;" : "=l"(address) : "r"(row), "r"(pitch), "l"(top));
-    __builtin_assume(__isGlobal(address));
-    return address;
+    return (char *)plane.data + (uint64_t)row * (uint32_t)plane.pitch;
 }
 
-/* The taps of the band that starts `row` rows down the tile: pair by pair, and within that row by row. */
-DEVICE_FN tap_pair *band_taps(const tile_input *input, int row)
+DEVICE_FN int first_source_row(const tile *at, const scale_axis *axis)
 {
-    return shared_at<tap_pair>(input->row_taps_at) + row * input->row_pairs;
+    return sample_index(axis, false, taps_of(axis, at->top).first);
 }
 
-DEVICE_FN row_tap *tap_of(tap_pair *band, int row, unsigned tap)
+/* The taps of the band that starts `row` rows down the tile. */
+DEVICE_FN tap_pair *band_taps(const tile_input *input, unsigned row)
 {
-    return &band[tap / 2 * BAND_ROWS + row].tap[tap % 2];
+    return shared_at<tap_pair>(input->row_taps_at) + (size_t)(row / BAND_ROWS) * input->row_pairs;
 }
 
 /* Rows past the end of the last band repeat the last row. */
 template <row_arithmetic ARITHMETIC>
-DEVICE_FN void weigh_row(const tile *at, const scale_axis *axis, const tile_input *input, int row)
+DEVICE_FN void weigh_row(const tile *at, const scale_input *plane, const tile_input *input, int row)
 {
-    tap_pair *band = band_taps(input, row / BAND_ROWS * BAND_ROWS);
+    const scale_axis *axis = &plane->y;
+    tap_pair *band = band_taps(input, row);
+    const int r = row % BAND_ROWS;
     const tap_span span = taps_of(axis, at->top + min(row, at->height - 1));
+    const int origin = first_source_row(at, axis);
     float sum = 0;
 #pragma unroll 2
-    for (int t = 0; t < 2 * input->row_pairs; t++) {
-        const float weight = t < axis->taps ? tap_weight(axis, axis->filter, span, t) : 0;
-        *tap_of(band, row % BAND_ROWS, t) = {sample_index(axis, false, span.first + min(t, axis->taps - 1)),
-                                             weight};
-        sum += weight;
+    for (unsigned i = 0; i < 2 * input->row_pairs; i++) {
+        const int t = axis->taps - 1 - (int)i;
+        band[i / 2].offset[i % 2][r] =
+            (sample_index(axis, false, span.first + max(t, 0)) - origin) * (uint32_t)plane->memory.pitch;
+        sum += band[i / 2].weight[i % 2][r] = t < 0 ? 0 : tap_weight(axis, axis->filter, span, t);
     }
     const float share = __frcp_rn(sum);
-#pragma unroll 2
-    for (int t = 0; t < 2 * input->row_pairs; t++) {
-        float *weight = &tap_of(band, row % BAND_ROWS, t)->weight;
-        *weight = ARITHMETIC == ROWS_OF_BYTES_ROUNDED
-                      ? __int_as_float(__float2int_rn(*weight * share * WHOLE_WEIGHT))
-                      : *weight * share * DENORMAL_GAIN;
+#pragma unroll 1
+    for (tap_pair *pair = band; pair < band + input->row_pairs; pair++) {
+        const float weight[2] = {pair->weight[0][r] * share, pair->weight[1][r] * share};
+        if (ARITHMETIC == ROWS_OF_BYTES_ROUNDED) {
+            pair->weight[0][r] = __uint_as_float(__byte_perm(
+                __float2int_rn(weight[0] * WHOLE_WEIGHT), __float2int_rn(weight[1] * WHOLE_WEIGHT), 0x5410));
+        } else {
+            pair->weight[0][r] = weight[0] * DENORMAL_GAIN;
+            pair->weight[1][r] = weight[1] * DENORMAL_GAIN;
+        }
     }
 }
 
 /* `origin` is the source sample that the first of the shared columns stands for. */
-DEVICE_FN void weigh_column(float *taps, int line, const scale_plane *plane, int origin, int x)
+DEVICE_FN void weigh_column(float *taps, ptrdiff_t line, const scale_input *plane, int origin, int x)
 {
     const scale_axis *axis = &plane->x;
     const tap_span span = taps_of(axis, x);
@@ -114,16 +112,11 @@ DEVICE_FN void weigh_column(float *taps, int line, const scale_plane *plane, int
         taps[(t + 1) * line] *= share;
 }
 
-template <row_arithmetic ARITHMETIC>
-DEVICE_FN void weigh_tile(const tile *at, const scale_part *part, int p, int origin)
+/* Each thread weighs the columns that it will filter, so nothing needs to wait for this. */
+DEVICE_FN void weigh_columns(const tile *at, const scale_part *part, int p, int origin)
 {
-    const scale_plane *plane = &part->grid.input[p];
-    /* The last threads have the fewest columns. */
-    const int row = TILE_THREADS - 1 - threadIdx.x;
-    if (row < part->tile_height)
-        weigh_row<ARITHMETIC>(at, &plane->y, &part->input[p], row);
 #pragma unroll 1
-    for (int x = threadIdx.x; x < at->width; x += TILE_THREADS)
-        weigh_column(shared_at<float>(part->input[p].column_taps_at) + x, part->tile_width, plane, origin,
-                     at->left + x);
+    for (int x = (int)threadIdx.x; x < at->width; x += TILE_THREADS)
+        weigh_column(shared_at<float>(part->input[p].column_taps_at) + x, part->tile_width,
+                     &part->grid.input[p], origin, at->left + x);
 }

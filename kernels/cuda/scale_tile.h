@@ -6,6 +6,7 @@
 #include "kernels/math/scale.h"
 
 enum {
+    BLOCKS_PER_PROCESSOR = 5, /* Any more, and the loads ahead no longer fit in registers. */
     TILE_THREADS = 128,
     BAND_ROWS = 4,
     VECTOR_SAMPLES = 8, /* Of each row that a thread filters vertically. */
@@ -25,7 +26,7 @@ typedef enum row_arithmetic {
 typedef struct tile_input {
     int first_thread;
     int columns_at;     /* A float4 for each source sample: its value in each row of the band. */
-    int row_taps_at;    /* Band by band, the row and the weight of each tap. */
+    int row_taps_at;    /* Band by band, the source row and the weight of each tap. */
     int column_taps_at; /* A line of tile_width places in the columns, then a line of weights for each tap. */
     int row_pairs;      /* Taps go in pairs. */
     int fresh_taps;     /* How many of a row's taps the row above lacks. */

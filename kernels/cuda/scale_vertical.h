@@ -22,6 +22,12 @@ DEVICE_FN void add_dots(float sum[2], uint32_t bytes, uint32_t weights)
     sum[1] = __int_as_float(bits[1]);
 }
 
+template <typename Four> DEVICE_FN auto element(Four four, int index)
+{
+    const decltype(four.x) elements[] = {four.x, four.y, four.z, four.w};
+    return elements[index];
+}
+
 DEVICE_FN uint32_t sample_of(uint2 bytes, int index)
 {
     return __byte_perm(index < 4 ? bytes.x : bytes.y, 0, 0x4440 + index % 4);
@@ -29,76 +35,124 @@ DEVICE_FN uint32_t sample_of(uint2 bytes, int index)
 
 DEVICE_FN uint32_t sample_of(uint4 words, int index)
 {
-    const uint32_t word = index < 2 ? words.x : index < 4 ? words.y : index < 6 ? words.z : words.w;
+    const uint32_t word = element(words, index / 2);
     return index % 2 ? word >> 16 : word & 0xFFFF;
 }
 
-template <row_arithmetic ARITHMETIC, typename Vector>
-DEVICE_FN void add_pair(float sum[VECTOR_SAMPLES], const char *from, int pitch, tap_pair pair)
+/* A thread's samples of the source rows under a pair of taps. */
+template <row_arithmetic ARITHMETIC> struct loaded_pair {
+    typename std::conditional<ARITHMETIC == ROWS_OF_WIDER, uint4, uint2>::type vector[2][BAND_ROWS];
+};
+
+template <row_arithmetic ARITHMETIC>
+DEVICE_FN void load_pair(loaded_pair<ARITHMETIC> *loaded, const char *from, const tap_pair *pair)
 {
-    const Vector upper = __ldg((const Vector *)row_at(from, pair.tap[0].row, pitch));
-    const Vector lower = __ldg((const Vector *)row_at(from, pair.tap[1].row, pitch));
-    if constexpr (ARITHMETIC == ROWS_OF_BYTES_ROUNDED) {
-        const uint32_t weights =
-            __byte_perm(__float_as_uint(pair.tap[0].weight), __float_as_uint(pair.tap[1].weight), 0x5410);
-        add_dots(sum, __byte_perm(upper.x, lower.x, 0x5140), weights);
-        add_dots(sum + 2, __byte_perm(upper.x, lower.x, 0x7362), weights);
-        add_dots(sum + 4, __byte_perm(upper.y, lower.y, 0x5140), weights);
-        add_dots(sum + 6, __byte_perm(upper.y, lower.y, 0x7362), weights);
-    } else {
+    UNROLL
+    for (int t = 0; t < 2; t++) {
+        const uint4 offsets = *(const uint4 *)pair->offset[t];
         UNROLL
-        for (int i = 0; i < VECTOR_SAMPLES; i++) {
-            sum[i] = add_denormal(sum[i], sample_of(upper, i), pair.tap[0].weight);
-            sum[i] = add_denormal(sum[i], sample_of(lower, i), pair.tap[1].weight);
+        for (int r = 0; r < BAND_ROWS; r++)
+            loaded->vector[t][r] = __ldg((decltype(+loaded->vector[0]))(from + element(offsets, r)));
+    }
+}
+
+template <row_arithmetic ARITHMETIC>
+DEVICE_FN void add_pair(float sum[BAND_ROWS][VECTOR_SAMPLES], const loaded_pair<ARITHMETIC> *loaded,
+                        const tap_pair *pair)
+{
+    const float4 weights[2] = {*(const float4 *)pair->weight[0], *(const float4 *)pair->weight[1]};
+    UNROLL
+    for (int r = 0; r < BAND_ROWS; r++) {
+        const auto lower = loaded->vector[0][r];
+        const auto upper = loaded->vector[1][r];
+        if constexpr (ARITHMETIC == ROWS_OF_BYTES_ROUNDED) {
+            const uint32_t both = __float_as_uint(element(weights[0], r));
+            add_dots(sum[r], __byte_perm(lower.x, upper.x, 0x5140), both);
+            add_dots(sum[r] + 2, __byte_perm(lower.x, upper.x, 0x7362), both);
+            add_dots(sum[r] + 4, __byte_perm(lower.y, upper.y, 0x5140), both);
+            add_dots(sum[r] + 6, __byte_perm(lower.y, upper.y, 0x7362), both);
+        } else {
+            UNROLL
+            for (int i = 0; i < VECTOR_SAMPLES; i++) {
+                sum[r][i] = add_denormal(sum[r][i], sample_of(lower, i), element(weights[0], r));
+                sum[r][i] = add_denormal(sum[r][i], sample_of(upper, i), element(weights[1], r));
+            }
         }
     }
 }
 
-/* The first FIXED_PAIRS are unrolled, so that all their loads are in flight together. */
-template <row_arithmetic ARITHMETIC, typename Vector, int FIXED_PAIRS>
-DEVICE_FN void filter_vector(float4 *columns, const char *from, int pitch, const tap_pair *band, int pairs)
+/* A thread's way down one vector of a source plane. It loads the first taps of each band a band ahead, so
+ * that memory works while the block filters horizontally. */
+template <row_arithmetic ARITHMETIC> struct vector_walk {
+    static constexpr int PAIRS_AHEAD = ARITHMETIC == ROWS_OF_WIDER ? 1 : 2;
+    const char *from; /* NULL for a thread without a vector. */
+    float4 *columns;
+    const tap_pair *band;
+    int pairs;
+    loaded_pair<ARITHMETIC> ahead[PAIRS_AHEAD];
+};
+
+/* Clearing what is not loaded tells the compiler that the old vectors need no registers. */
+template <row_arithmetic ARITHMETIC> DEVICE_FN void load_ahead(vector_walk<ARITHMETIC> *walk, int pairs)
+{
+    UNROLL
+    for (int pair = 0; pair < walk->PAIRS_AHEAD; pair++) {
+        if (pair < pairs)
+            load_pair(&walk->ahead[pair], walk->from, walk->band + pair);
+        else
+            walk->ahead[pair] = {};
+    }
+}
+
+/* Filters a band, and moves on to the next. */
+template <row_arithmetic ARITHMETIC> DEVICE_FN void filter_vector(vector_walk<ARITHMETIC> *walk)
 {
     float sum[BAND_ROWS][VECTOR_SAMPLES];
     UNROLL
-    for (int r = 0; r < BAND_ROWS; r++) {
-        UNROLL
-        for (int i = 0; i < VECTOR_SAMPLES; i++)
-            sum[r][i] = ARITHMETIC == ROWS_OF_BYTES_ROUNDED ? ROUNDED_BIAS : 0;
-        UNROLL
-        for (int pair = 0; pair < FIXED_PAIRS; pair++)
-            add_pair<ARITHMETIC, Vector>(sum[r], from, pitch, band[pair * BAND_ROWS + r]);
-    }
-#pragma unroll 1
-    for (int pair = FIXED_PAIRS; pair < pairs; pair++) {
-        UNROLL
-        for (int r = 0; r < BAND_ROWS; r++)
-            add_pair<ARITHMETIC, Vector>(sum[r], from, pitch, band[pair * BAND_ROWS + r]);
+    for (int i = 0; i < BAND_ROWS * VECTOR_SAMPLES; i++)
+        sum[i / VECTOR_SAMPLES][i % VECTOR_SAMPLES] = ARITHMETIC == ROWS_OF_BYTES_ROUNDED ? ROUNDED_BIAS : 0;
+    UNROLL
+    for (int pair = 0; pair < walk->PAIRS_AHEAD; pair++)
+        if (pair == 0 || pair < walk->pairs)
+            add_pair(sum, &walk->ahead[pair], walk->band + pair);
+#pragma unroll vector_walk < ARITHMETIC> ::PAIRS_AHEAD
+    for (int pair = walk->PAIRS_AHEAD; pair < walk->pairs; pair++) {
+        loaded_pair<ARITHMETIC> loaded;
+        load_pair(&loaded, walk->from, walk->band + pair);
+        add_pair(sum, &loaded, walk->band + pair);
     }
     UNROLL
     for (int i = 0; i < VECTOR_SAMPLES; i++)
-        columns[i] = make_float4(sum[0][i], sum[1][i], sum[2][i], sum[3][i]);
+        walk->columns[i] = make_float4(sum[0][i], sum[1][i], sum[2][i], sum[3][i]);
+    walk->band += walk->pairs;
 }
 
 /* The samples of a source row that a tile needs, counted on past its edges, in whole vectors. */
 typedef struct sample_range {
+    const char *top; /* The tile's first source row. */
     int begin, end;
-    bool loose; /* Whether any of them may lie in no aligned vector. */
+    int loose_begin, loose_end; /* Those outside these lie in aligned vectors. */
 } sample_range;
 
-DEVICE_FN sample_range samples_under(const tile *at, const scale_plane *plane, const tile_input *input)
+DEVICE_FN sample_range samples_under(const tile *at, const scale_input *plane, const tile_input *input)
 {
     const int channels = plane->layout.channels;
     const int row_samples = plane->x.size * channels;
     const int last = taps_of(&plane->x, at->left + at->width - 1).first + plane->x.taps;
     const int begin = taps_of(&plane->x, at->left).first * channels & -VECTOR_SAMPLES;
     const int end = (last * channels + VECTOR_SAMPLES - 1) & -VECTOR_SAMPLES;
-    const bool whole =
-        (begin >= 0 && end <= row_samples) || (plane->x.wrap && row_samples % VECTOR_SAMPLES == 0);
-    return {begin, end, !input->aligned || !whole};
+    sample_range range = {row_at(plane->memory, first_source_row(at, &plane->y)), begin, end, begin, end};
+    if (input->aligned && plane->x.wrap && row_samples % VECTOR_SAMPLES == 0) {
+        range.loose_end = begin;
+    } else if (input->aligned) {
+        range.loose_begin = begin < 0 ? begin : max(begin, row_samples & -VECTOR_SAMPLES);
+        range.loose_end = end > row_samples ? end : min(end, 0);
+    }
+    return range;
 }
 
 /* Where in a row the aligned vector of the samples from `first` on starts, or -1 if there is none. */
-DEVICE_FN int vector_at(const scale_plane *plane, const tile_input *input, int first)
+DEVICE_FN int vector_at(const scale_input *plane, const tile_input *input, int first)
 {
     const int row_samples = plane->x.size * plane->layout.channels;
     if ((unsigned)first >= row_samples && plane->x.wrap)
@@ -107,54 +161,48 @@ DEVICE_FN int vector_at(const scale_plane *plane, const tile_input *input, int f
     return input->aligned && whole ? first : -1;
 }
 
-DEVICE_FN int vector_of_thread(const scale_plane *plane, const tile_input *input, sample_range range)
-{
-    const int first = range.begin + ((int)threadIdx.x - input->first_thread) * VECTOR_SAMPLES;
-    return first >= range.begin && first < range.end ? vector_at(plane, input, first) : -1;
-}
-
+/* Leaves `walk` alone unless the thread has a vector of this input. */
 template <row_arithmetic ARITHMETIC>
-DEVICE_FN void filter_own_vector(const scale_launch *launch, const scale_plane *plane,
-                                 const tile_input *input, int vector, int row)
+DEVICE_FN void start_walk(vector_walk<ARITHMETIC> *walk, const scale_input *plane, const tile_input *input,
+                          sample_range range)
 {
-    using Vector = typename std::conditional<ARITHMETIC == ROWS_OF_WIDER, uint4, uint2>::type;
-    float4 *columns =
-        shared_at<float4>(input->columns_at) + (threadIdx.x - input->first_thread) * THREAD_COLUMNS;
-    const char *from = row_at(plane->memory.data, vector, launch->src_format.sample_size);
-    if (input->row_pairs == 1)
-        filter_vector<ARITHMETIC, Vector, 1>(columns, from, plane->memory.pitch, band_taps(input, row), 1);
-    else
-        filter_vector<ARITHMETIC, Vector, 2>(columns, from, plane->memory.pitch, band_taps(input, row),
-                                             input->row_pairs);
+    const int index = (int)threadIdx.x - input->first_thread;
+    const int first = range.begin + index * VECTOR_SAMPLES;
+    const int vector = index >= 0 && first < range.end ? vector_at(plane, input, first) : -1;
+    if (vector < 0)
+        return;
+    walk->from = range.top + vector * (ARITHMETIC == ROWS_OF_WIDER ? sizeof(uint16_t) : 1);
+    walk->columns = shared_at<float4>(input->columns_at) + (ptrdiff_t)index * THREAD_COLUMNS;
+    walk->band = band_taps(input, 0);
+    walk->pairs = input->row_pairs;
 }
 
 /* What no vector holds is shared out a sample at a time, so that an edge does not hold up its block. */
 template <row_arithmetic ARITHMETIC>
-DEVICE_FN void filter_loose_samples(const scale_launch *launch, const scale_plane *plane,
+DEVICE_FN void filter_loose_samples(const scale_launch *launch, const scale_input *plane,
                                     const tile_input *input, sample_range range, int row)
 {
     const sst_sample sample = ARITHMETIC == ROWS_OF_WIDER ? launch->src_format.sample : SST_SAMPLE_U8;
     const sum_units units = units_of<ARITHMETIC>(launch);
     const int channels = plane->layout.channels;
+    const tap_pair *band = band_taps(input, row);
 #pragma unroll 1
-    for (int s = range.begin + threadIdx.x; s < range.end; s += TILE_THREADS) {
+    for (int s = range.loose_begin + (int)threadIdx.x; s < range.loose_end; s += TILE_THREADS) {
         if (vector_at(plane, input, s & -VECTOR_SAMPLES) >= 0)
             continue;
         const int channel = wrap_index(s, channels);
         const int index =
             sample_index(&plane->x, plane->x.wrap, (s - channel) / channels) * channels + channel;
         float sum[BAND_ROWS] = {units.bias, units.bias, units.bias, units.bias};
-#pragma unroll 1
-        for (int pair = 0; pair < input->row_pairs; pair++) {
+#pragma unroll 2
+        for (const tap_pair *pair = band; pair < band + input->row_pairs; pair++) {
             UNROLL
             for (int i = 0; i < 2 * BAND_ROWS; i++) {
-                const row_tap tap = band_taps(input, row)[pair * BAND_ROWS + i / 2].tap[i % 2];
+                const int t = i % 2;
                 const float weight = ARITHMETIC == ROWS_OF_BYTES_ROUNDED
-                                         ? __float_as_int(tap.weight)
-                                         : tap.weight / DENORMAL_GAIN * units.scale;
-                sum[i / 2] +=
-                    weight *
-                    load_sample(sample, row_at(plane->memory.data, tap.row, plane->memory.pitch), index);
+                                         ? (int16_t)(__float_as_uint(pair->weight[0][i / 2]) >> 16 * t)
+                                         : pair->weight[t][i / 2] / DENORMAL_GAIN * units.scale;
+                sum[i / 2] += weight * load_sample(sample, range.top + pair->offset[t][i / 2], index);
             }
         }
         shared_at<float4>(input->columns_at)[padded(s - range.begin)] =
@@ -162,35 +210,22 @@ DEVICE_FN void filter_loose_samples(const scale_launch *launch, const scale_plan
     }
 }
 
-/* Has the second-level cache fetch the rows that a band adds, while the block works on the band before. */
-DEVICE_FN void prefetch_band(const scale_plane *plane, const tile_input *input, sample_range range,
-                             int sample_size, int row)
+/* Has the second-level cache fetch the rows that a band adds beyond those that are loaded ahead. */
+template <row_arithmetic ARITHMETIC>
+DEVICE_FN void prefetch_band(const scale_input *plane, const tile_input *input, const sample_range *range,
+                             int row)
 {
 #if __CUDA_ARCH__ >= 900
-    if (threadIdx.x >= input->fresh_taps * BAND_ROWS)
+    const int tap = 2 * vector_walk<ARITHMETIC>::PAIRS_AHEAD + (int)threadIdx.x % 32;
+    if (tap >= input->fresh_taps || !input->aligned)
         return;
-    const row_tap *tap =
-        tap_of(band_taps(input, row), threadIdx.x % BAND_ROWS, plane->y.taps - 1 - threadIdx.x / BAND_ROWS);
-    const size_t start = __cvta_generic_to_global(row_at(plane->memory.data, tap->row, plane->memory.pitch));
-    const size_t begin = (start + max(range.begin, 0) * sample_size + 15) & ~(size_t)15;
-    const size_t end =
-        (start + clamp_int(range.end, 0, plane->x.size * plane->layout.channels) * sample_size) & ~(size_t)15;
+    const int sample_size = ARITHMETIC == ROWS_OF_WIDER ? sizeof(uint16_t) : 1;
+    const size_t start = __cvta_generic_to_global(
+        range->top + band_taps(input, row)[tap / 2].offset[tap % 2][threadIdx.x / 32]);
+    const int last = clamp_int(range->end, 0, plane->x.size * plane->layout.channels);
+    const size_t begin = (start + max(range->begin, 0) * sample_size + 15) & ~(size_t)15;
+    const size_t end = (start + last * sample_size) & ~(size_t)15;
     if (begin < end)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(begin), "r"((uint32_t)(end - begin)));
 #endif
-}
-
-/* `vector` is vector_of_thread's, and `row` counts from the top of the tile. */
-template <row_arithmetic ARITHMETIC>
-DEVICE_FN void filter_vertically(const scale_launch *launch, const scale_part *part, int p, const tile *at,
-                                 const sample_range *range, int vector, int row)
-{
-    const scale_plane *plane = &part->grid.input[p];
-    const tile_input *input = &part->input[p];
-    if (row + BAND_ROWS < at->height)
-        prefetch_band(plane, input, *range, launch->src_format.sample_size, row + BAND_ROWS);
-    if (vector >= 0)
-        filter_own_vector<ARITHMETIC>(launch, plane, input, vector, row);
-    if (range->loose)
-        filter_loose_samples<ARITHMETIC>(launch, plane, input, *range, row);
 }

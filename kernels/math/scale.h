@@ -60,29 +60,41 @@ MATH_FN float tap_weight(const scale_axis *axis, sst_filter filter, tap_span spa
     return filter_weight(filter, (span.distance + tap) * axis->distance_scale);
 }
 
-/* A plane of either frame. Only a source's has axes. */
-typedef struct scale_plane {
+typedef struct scale_input {
     sst_plane memory;
     sst_plane_info layout;
     scale_axis x, y;
-} scale_plane;
+} scale_input;
 
-/* One bit for each component that the planes hold. */
-MATH_FN unsigned components_in(const scale_plane *planes, int count)
-{
-    unsigned components = 0;
-    for (int p = 0; p < count; p++)
-        for (int c = 0; c < planes[p].layout.channels; c++)
-            components |= 1U << planes[p].layout.component[c];
-    return components;
-}
+typedef struct scale_output {
+    sst_plane memory;
+    sst_plane_info layout;
+} scale_output;
 
 /* The destination planes of one size, and the source planes that they need. */
 typedef struct scale_grid {
     int width, height;
     int inputs, outputs;
-    scale_plane input[SST_MAX_PLANES], output[SST_MAX_PLANES];
+    scale_input input[SST_MAX_PLANES];
+    scale_output output[SST_MAX_PLANES];
 } scale_grid;
+
+/* One bit for each component. */
+MATH_FN unsigned components_of(const sst_plane_info *layout)
+{
+    unsigned components = 0;
+    for (int c = 0; c < layout->channels; c++)
+        components |= 1U << layout->component[c];
+    return components;
+}
+
+MATH_FN unsigned stored_components(const scale_grid *grid)
+{
+    unsigned components = 0;
+    for (int p = 0; p < grid->outputs; p++)
+        components |= components_of(&grid->output[p].layout);
+    return components;
+}
 
 typedef struct scale_job {
     sst_format_info src_format, dst_format;

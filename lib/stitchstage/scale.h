@@ -11,7 +11,7 @@ extern "C" {
 #endif
 
 /* A plan holds what outlasts a frame. It fixes no size, format or window: all may change on every call. It
- * belongs to the CUDA context of its first CUDA call, and serves one thread and one stream at a time. */
+ * serves one thread at a time, and holds nothing on the GPU, so any streams and contexts may share it. */
 typedef struct sst_scale sst_scale;
 
 /* Zeroed or NULL gives a linear, anti-aliased scale of a panorama on the calling thread. */
@@ -38,8 +38,7 @@ sst_status sst_scale_create(sst_scale **scale, const sst_scale_params *params);
 sst_status sst_scale_run(sst_scale *scale, const sst_frame *dst, const sst_frame *src,
                          const sst_window *window, sst_stream stream);
 
-/* The plan's queued work must have run, and graphs that captured it must not be launched again. Its CUDA
- * context must be current. NULL is ignored. */
+/* Work already queued, and graphs that captured it, still run. NULL is ignored. */
 void sst_scale_destroy(sst_scale *scale);
 
 #ifdef __cplusplus

@@ -28,7 +28,9 @@ static zimg_image_format describe(const sst_frame *frame, bool is_rgb)
     format.depth = info->depth;
     format.subsample_w = info->plane[1].shift_x;
     format.subsample_h = info->plane[1].shift_y;
-    format.color_family = is_rgb ? ZIMG_COLOR_RGB : info->planes == 1 ? ZIMG_COLOR_GREY : ZIMG_COLOR_YUV;
+    format.color_family = info->planes == 1 ? ZIMG_COLOR_GREY : ZIMG_COLOR_YUV;
+    if (is_rgb)
+        format.color_family = ZIMG_COLOR_RGB;
     format.matrix_coefficients = is_rgb ? ZIMG_MATRIX_RGB : matrices[frame->color.matrix];
     format.pixel_range =
         is_rgb || frame->color.range == SST_RANGE_FULL ? ZIMG_RANGE_FULL : ZIMG_RANGE_LIMITED;
@@ -50,7 +52,7 @@ zimg_scaler *create_zimg_scaler(const sst_frame *dst, const sst_frame *src, zimg
     params.cpu_type = options.widest_vectors ? ZIMG_CPU_AUTO_64B : ZIMG_CPU_AUTO;
 
     const zimg_image_format to = describe(dst, options.dst_is_rgb);
-    zimg_image_format from = describe(src, false);
+    zimg_image_format from = describe(src, options.src_is_rgb);
     if (options.window.width > 0) {
         from.active_region.left = options.window.x;
         from.active_region.top = options.window.y;

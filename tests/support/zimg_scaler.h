@@ -9,7 +9,7 @@ typedef struct zimg_scaler zimg_scaler;
 typedef struct zimg_options {
     sst_filter filter;
     sst_window window;
-    bool dst_is_rgb; /* The planes of a 4:4:4 destination are red, green and blue. */
+    bool dst_is_rgb, src_is_rgb; /* The planes of a 4:4:4 frame are red, green and blue. */
     /* Allows AVX-512, which is faster, but which at some ratios gives zimg 3.0.4 other pixels than its
      * other code does. */
     bool widest_vectors;

@@ -41,6 +41,7 @@ MATH_FN float run_sample(const unsigned char *data, int offset, int size, int co
 /* The fields of a tap_grid or a stretch, for each column of a group. */
 typedef struct __attribute__((aligned(64))) group_footprints {
     float major_x[GROUP_COLUMNS], major_y[GROUP_COLUMNS], minor_x[GROUP_COLUMNS], minor_y[GROUP_COLUMNS];
+    float major_tent[GROUP_COLUMNS], minor_tent[GROUP_COLUMNS];
     int major[GROUP_COLUMNS], minor[GROUP_COLUMNS];
     float width[GROUP_COLUMNS], height[GROUP_COLUMNS], shear[GROUP_COLUMNS];
     float reach_x[GROUP_COLUMNS], reach_y[GROUP_COLUMNS]; /* As box_holds takes them. */
@@ -50,8 +51,8 @@ typedef struct __attribute__((aligned(64))) group_footprints {
 
 MATH_FN tap_grid taps_of_column(const group_footprints *prints, int i)
 {
-    return (tap_grid){{prints->major_x[i], prints->major_y[i], prints->major[i]},
-                      {prints->minor_x[i], prints->minor_y[i], prints->minor[i]}};
+    return (tap_grid){{prints->major_x[i], prints->major_y[i], prints->major_tent[i], prints->major[i]},
+                      {prints->minor_x[i], prints->minor_y[i], prints->minor_tent[i], prints->minor[i]}};
 }
 
 MATH_FN void find_taps(group_footprints *restrict prints, const group_steps *restrict steps, jacobian growth)
@@ -62,9 +63,11 @@ MATH_FN void find_taps(group_footprints *restrict prints, const group_steps *res
         const tap_grid taps = tap_grid_of(steps_grown(steps_of_column(steps, i), growth));
         prints->major_x[i] = taps.major.step_x;
         prints->major_y[i] = taps.major.step_y;
+        prints->major_tent[i] = taps.major.tent;
         prints->major[i] = taps.major.count;
         prints->minor_x[i] = taps.minor.step_x;
         prints->minor_y[i] = taps.minor.step_y;
+        prints->minor_tent[i] = taps.minor.tent;
         prints->minor[i] = taps.minor.count;
         prints->reach_x[i] = tap_reach_x(taps);
         prints->reach_y[i] = tap_reach_y(taps);

@@ -57,22 +57,26 @@ MATH_FN float stretch_share(float length)
 /* Bilinear taps in a line through the sample's position, weighted as a tent. */
 typedef struct tap_line {
     float step_x, step_y;
-    int count;
+    float tent; /* Half its width, in steps. */
+    int count;  /* 1, or even. */
 } tap_line;
 
 typedef struct tap_grid {
     tap_line major, minor;
 } tap_grid;
 
-/* Each tap is a tent itself, so one that reaches 0.8 of the footprint to each side is wide enough. Taps are
- * about a sample apart, and closer on a diagonal, where a picture holds finer detail. */
+/* Each tap is a tent itself, so one that reaches about 0.8 of the footprint to each side is wide enough.
+ * Pairs of taps a sample apart cancel the finest detail exactly, and as the tent grows, new pairs fade in, so
+ * that no step in sharpness shows. Many taps may lie a little further apart. */
 MATH_FN tap_line tap_line_along(float x, float y, float length)
 {
-    const float width = min_float(length * stretch_share(length), 1e5F);
-    const float samples = min_float(width * (fabsf(x) + fabsf(y)), DENSE_STRETCH);
-    const int count = (int)max_float(max_float(samples + 0.9F, 1.25F * samples), width > 0 ? 2.0F : 1.0F);
-    const float step = real_divide(1.6F * width, (float)count + 1);
-    const tap_line line = {x * step, y * step, count};
+    const float reach = 0.8F * min_float(length, 1e5F) - 0.18F;
+    const float spacing = clamp_float(0.8F + reach / 24, 1, 1.2F) * max_float(reach * (1 / DENSE_STRETCH), 1);
+    const float tent = max_float(real_divide(reach, spacing), 1.5F);
+    const float step = spacing * stretch_share(length);
+    const int pairs = (int)(tent + 0.499F);
+    const tap_line line = {x * step, y * step, step > 0 ? min_float(tent, (float)pairs + 0.5F) : 1,
+                           step > 0 ? 2 * pairs : 1};
     return line;
 }
 
@@ -86,7 +90,7 @@ MATH_FN tap_grid tap_grid_of(jacobian j)
 
 MATH_FN tap_grid single_tap(void)
 {
-    const tap_grid taps = {{0, 0, 1}, {0, 0, 1}};
+    const tap_grid taps = {{0, 0, 1, 1}, {0, 0, 1, 1}};
     return taps;
 }
 
@@ -97,9 +101,14 @@ MATH_FN float tap_place(int count, int index)
 }
 
 /* 0 past the line's end. */
-MATH_FN float tap_weight(int count, int index)
+MATH_FN float tap_weight(tap_line line, int index)
 {
-    return (float)max_int(min_int(index + 1, count - index), 0);
+    return max_float(line.tent - fabsf(tap_place(line.count, index)), 0);
+}
+
+MATH_FN float line_weight(tap_line line)
+{
+    return (float)line.count * line.tent - (float)(line.count * line.count >> 2);
 }
 
 typedef struct tap_index {
@@ -130,15 +139,13 @@ MATH_FN float tap_y(tap_grid taps, tap_index tap)
 
 MATH_FN float tap_share(tap_grid taps, tap_index tap)
 {
-    return tap_weight(taps.major.count, tap.along) * tap_weight(taps.minor.count, tap.aside);
+    return tap_weight(taps.major, tap.along) * tap_weight(taps.minor, tap.aside);
 }
 
 /* What makes the taps' shares sum to 1. */
 MATH_FN float tap_unit(tap_grid taps)
 {
-    const int major = (taps.major.count + 1) * (taps.major.count + 1) >> 2;
-    const int minor = (taps.minor.count + 1) * (taps.minor.count + 1) >> 2;
-    return real_divide(1, (float)(major * minor));
+    return real_divide(1, line_weight(taps.major) * line_weight(taps.minor));
 }
 
 /* How far the outermost tap lies from the middle. */

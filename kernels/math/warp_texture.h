@@ -61,14 +61,14 @@ DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const
         sum[k] = {};
     NO_UNROLL
     for (int j = 0; j < taps.minor.count; j++) {
-        const float line_weight = tap_weight(taps.minor.count, j) * unit;
+        const float share = tap_weight(taps.minor, j) * unit;
         const float aside = tap_place(taps.minor.count, j);
         const float start = tap_place(taps.major.count, 0);
         float offset_s = start * step_s + aside * taps.minor.step_x * texture.per_column;
         float offset_t = start * step_t + aside * taps.minor.step_y * texture.per_row;
 #pragma unroll(COUNT == 1 ? 8 : 1)
         for (int i = 0; i < taps.major.count; i++, offset_s += step_s, offset_t += step_t) {
-            const float weight = tap_weight(taps.major.count, i) * line_weight;
+            const float weight = tap_weight(taps.major, i) * share;
             channels tap[COUNT];
             UNROLL
             for (int k = 0; k < COUNT; k++)

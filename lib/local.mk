@@ -17,10 +17,11 @@ pkginclude_HEADERS = \
 	lib/stitchstage/sampling.h \
 	lib/stitchstage/scale.h \
 	lib/stitchstage/status.h \
+	lib/stitchstage/stitch.h \
 	lib/stitchstage/stitchem.h \
 	lib/stitchstage/stitchstage.h \
-	lib/stitchstage/views.h \
 	lib/stitchstage/texture.h \
+	lib/stitchstage/views.h \
 	lib/stitchstage/volume.h \
 	lib/stitchstage/warp.h
 
@@ -45,6 +46,8 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/scale_portable.c \
 	kernels/cpu/scale_store.h \
 	kernels/cpu/scale_vertical.h \
+	kernels/cpu/seams.c \
+	kernels/cpu/seams.h \
 	kernels/cpu/texture.c \
 	kernels/cpu/texture.h \
 	kernels/cpu/vector.h \
@@ -58,8 +61,9 @@ libstitchstage_la_SOURCES = \
 	kernels/cuda/frame_textures.h \
 	kernels/cuda/grade.h \
 	kernels/cuda/runtime.h \
-	kernels/cuda/texture.h \
 	kernels/cuda/scale.h \
+	kernels/cuda/seams.h \
+	kernels/cuda/texture.h \
 	kernels/cuda/warp.h \
 	kernels/failure.c \
 	kernels/failure.h \
@@ -82,6 +86,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/real.h \
 	kernels/math/sample.h \
 	kernels/math/scale.h \
+	kernels/math/seams.h \
 	kernels/math/srgb.h \
 	kernels/math/team.h \
 	kernels/math/texel.h \
@@ -134,6 +139,10 @@ libstitchstage_la_SOURCES = \
 	lib/rig_plan.h \
 	lib/rig_preset.c \
 	lib/scale.c \
+	lib/stitch.c \
+	lib/stitch_cameras.c \
+	lib/stitch_layout.h \
+	lib/stitch_probes.c \
 	lib/text_file.c \
 	lib/text_file.h \
 	lib/texture.c \
@@ -183,6 +192,7 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/scale_taps.h \
 	kernels/cuda/scale_tile.h \
 	kernels/cuda/scale_vertical.h \
+	kernels/cuda/seams.cu \
 	kernels/cuda/strip.h \
 	kernels/cuda/texture.cu \
 	kernels/cuda/texture_handles.c \

@@ -87,21 +87,6 @@ static void fill_packed(packed_cube *packed, uint32_t *nodes, const sst_lut_tabl
         nodes[i] = pack_node(packed, cube->values + 3 * i);
 }
 
-/* On a stream of its own, so that it neither waits for the caller's work nor disturbs it. */
-static sst_status upload(void **device, void *host, size_t size)
-{
-    sst_stream stream;
-    TRY(ON_CUDA(cuda_allocate(device, size)));
-    TRY(sst_stream_create(&stream));
-    const sst_plane from = {host, (ptrdiff_t)size};
-    const sst_plane to = {*device, (ptrdiff_t)size};
-    sst_status status = ON_CUDA(cuda_copy_rows(to, from, size, 1, stream));
-    if (status == SST_OK)
-        status = sst_stream_wait(stream);
-    sst_stream_destroy(stream);
-    return status;
-}
-
 static sst_status make_tables(sst_lut *lut, const sst_lut_table *cube, const sst_lut_table *shaper)
 {
     const size_t node_size = LUT_NODE_FLOATS * sizeof(float);
@@ -119,7 +104,7 @@ static sst_status make_tables(sst_lut *lut, const sst_lut_table *cube, const sst
         lut->view.shaper = fill_grid((float *)(host + layout.shaper), shaper, shaper->size);
     if (on_gpu) {
         fill_packed(&lut->packed, (uint32_t *)(host + layout.packed), cube);
-        const sst_status status = upload(&lut->tables, host, layout.end);
+        const sst_status status = ON_CUDA(cuda_upload_new(&lut->tables, host, layout.end));
         free(host);
         TRY(status);
         TRY(ON_CUDA(cuda_prepare_grading(&lut->packed)));

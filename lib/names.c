@@ -7,6 +7,7 @@
 #include <stitchstage/lut.h>
 #include <stitchstage/rig.h>
 #include <stitchstage/sampling.h>
+#include <stitchstage/stitch.h>
 #include <stitchstage/texture.h>
 #include <string.h>
 #include <strings.h>
@@ -139,6 +140,13 @@ static const sst_name addresses[] = {
     {0},
 };
 
+static const sst_name blends[] = {
+    {SST_BLEND_MULTIBAND, "multiband", "Sharp detail, smooth brightness"},
+    {SST_BLEND_FEATHER, "feather", "Cross-fade"},
+    {SST_BLEND_NONE, "none", "Hard cut"},
+    {0},
+};
+
 static const struct {
     const char *noun;
     const sst_name *names;
@@ -149,6 +157,7 @@ static const struct {
     [SST_ENUM_SITING] = {"chroma siting", sitings},
     [SST_ENUM_PROJECTION] = {"projection", projections},
     [SST_ENUM_STEREO] = {"stereo layout", stereo_layouts},
+    [SST_ENUM_BLEND] = {"blend", blends},
     [SST_ENUM_MOUNT] = {"mount", mounts},
     [SST_ENUM_LENS] = {"lens", lenses},
     [SST_ENUM_INTERPOLATION] = {"interpolation", interpolations},

@@ -30,6 +30,7 @@ void sst_warp_destroy(sst_warp *warp)
     if (!warp)
         return;
     RELEASE_ON_CUDA(frame_textures_destroy(warp->textures));
+    destroy_stitch_plan(warp->stitch);
     free(warp->views);
     free(warp);
 }
@@ -44,18 +45,23 @@ warp_planes planes_of_frame(const sst_frame *frame)
     return planes;
 }
 
+sst_status check_frames_alike(const sst_frame *frame, const sst_frame *first, const sst_frame *source)
+{
+    if (frame->format != first->format)
+        return FAIL(SST_ERR_ARGUMENT, "its format is %s, but that of the first is %s",
+                    sst_format_describe(frame->format)->name, sst_format_describe(first->format)->name);
+    if (!same_coding(resolved_color(frame, source), resolved_color(first, source)))
+        return FAIL(SST_ERR_ARGUMENT, "its colour differs from that of the first in range, matrix or siting");
+    return SST_OK;
+}
+
 static sst_status check_output(const sst_frame *output, const sst_frame *first, const sst_frame *inputs,
                                int input_count)
 {
     TRY(check_frame(output, "destination"));
-    if (output->format != first->format)
-        return FAIL(SST_ERR_ARGUMENT, "its format is %s, but that of the first is %s",
-                    sst_format_describe(output->format)->name, sst_format_describe(first->format)->name);
-    if (!same_coding(resolved_color(output, inputs), resolved_color(first, inputs)))
-        return FAIL(SST_ERR_ARGUMENT, "its colour differs from that of the first in range, matrix or siting");
+    TRY(check_frames_alike(output, first, inputs));
     for (int i = 0; i < input_count; i++)
-        if (inputs[i].plane[0].data)
-            TRY(check_frames_apart(output, &inputs[i]));
+        TRY(check_frames_apart(output, &inputs[i]));
     return SST_OK;
 }
 

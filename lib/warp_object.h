@@ -15,10 +15,15 @@ struct sst_warp {
     stitch_plan *stitch; /* NULL without a rig. */
 };
 
+/* NULL is ignored. */
+void destroy_stitch_plan(stitch_plan *plan);
+
 warp_planes planes_of_frame(const sst_frame *frame);
 
-/* Checks the outputs of a call against each of its valid input frames; those without pixels are passed over.
- */
+/* Checks that two valid frames share format and colour. `source` is as for resolved_color. */
+sst_status check_frames_alike(const sst_frame *frame, const sst_frame *first, const sst_frame *source);
+
+/* Checks the outputs of a call against each of its valid input frames. */
 sst_status check_outputs(const sst_view *outputs, int count, const sst_frame *inputs, int input_count);
 
 /* All of a job but its input camera and its rig. */

@@ -50,6 +50,24 @@ void cuda_release(void *memory)
         (void)cudaFree(memory);
 }
 
+sst_status cuda_upload_new(void **device, const void *host, size_t size)
+{
+    sst_stream stream;
+    TRY(cuda_allocate(device, size));
+    TRY(cuda_stream_create(&stream));
+    sst_status status =
+        cuda_check(cudaMemcpyAsync(*device, host, size, cudaMemcpyHostToDevice, stream), "copy to the GPU");
+    if (status == SST_OK)
+        status = cuda_stream_wait(stream);
+    cuda_stream_destroy(stream);
+    return status;
+}
+
+sst_status cuda_clear(void *memory, size_t size, sst_stream stream)
+{
+    return cuda_check(cudaMemsetAsync(memory, 0, size, stream), "clear GPU memory");
+}
+
 sst_status cuda_copy_rows(sst_plane dst, sst_plane src, size_t row_size, int rows, sst_stream stream)
 {
     return cuda_check(cudaMemcpy2DAsync(dst.data, (size_t)dst.pitch, src.data, (size_t)src.pitch, row_size,

@@ -16,6 +16,13 @@ sst_status cuda_probe(void);
 sst_status cuda_allocate(void **memory, size_t size);
 void cuda_release(void *memory);
 
+/* Allocates, copies and waits, on a stream of its own so that it neither waits for the caller's work nor
+ * disturbs it. After a failure too, `*device` is for cuda_release. */
+sst_status cuda_upload_new(void **device, const void *host, size_t size);
+
+/* Queues the zeroing of device memory. */
+sst_status cuda_clear(void *memory, size_t size, sst_stream stream);
+
 /* Queues a copy of `rows` rows of `row_size` bytes between any two kinds of memory. */
 sst_status cuda_copy_rows(sst_plane dst, sst_plane src, size_t row_size, int rows, sst_stream stream);
 

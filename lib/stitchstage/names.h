@@ -20,6 +20,7 @@ typedef enum sst_enum {
     SST_ENUM_LENS,
     SST_ENUM_SCALAR,
     SST_ENUM_ADDRESS,
+    SST_ENUM_BLEND,
 } sst_enum;
 
 typedef struct sst_name {

@@ -16,6 +16,7 @@
 #include <stitchstage/sampling.h>
 #include <stitchstage/scale.h>
 #include <stitchstage/status.h>
+#include <stitchstage/stitch.h>
 #include <stitchstage/texture.h>
 #include <stitchstage/views.h>
 #include <stitchstage/volume.h>

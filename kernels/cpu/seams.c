@@ -1,0 +1,49 @@
+#include "kernels/cpu/seams.h"
+
+#include "kernels/cpu/pool.h"
+
+enum { TASK_PROBES = 256 };
+
+typedef struct seam_tasks {
+    warp_scene scene;
+    const seam_work *work;
+} seam_tasks;
+
+static void measure_task(void *context, int index, int worker)
+{
+    (void)worker;
+    const seam_tasks *tasks = context;
+    for (int i = index * TASK_PROBES; i < min_int((index + 1) * TASK_PROBES, tasks->work->probe_count); i++)
+        measure_probe(tasks->scene, tasks->work, i);
+}
+
+static void pyramid_task(void *context, int camera, int worker)
+{
+    (void)worker;
+    const seam_tasks *tasks = context;
+    const seam_work *work = tasks->work;
+    const shade_map map = tasks->scene.job->rig.cameras[camera].map;
+    for (int level = 1; level < work->levels; level++)
+        for (int y = 0; y < level_of(&map, level).height; y++)
+            for (int x = 0; x < level_of(&map, level).width; x++)
+                reduce_cell(work, &map, level, x, y);
+    for (int level = work->levels - 2; level >= 0; level--)
+        for (int y = 0; y < level_of(&map, level).height; y++)
+            for (int x = 0; x < level_of(&map, level).width; x++)
+                expand_cell(work, &map, level, x, y);
+}
+
+void cpu_seams(const warp_job *job, const warp_frame *frames, const seam_work *work, sst_pool *pool)
+{
+    seam_tasks tasks = {{job, frames, NULL}, work};
+    pool_run(pool, measure_task, &tasks, divide_up(work->probe_count, TASK_PROBES));
+    if (work->matches) {
+        exposure_system system;
+        match_cameras(&system, job, work);
+    }
+    if (!work->pyramids)
+        return;
+    for (int i = 0; i < work->probe_count; i++)
+        plant_probe(work, i);
+    pool_run(pool, pyramid_task, &tasks, job->rig.count);
+}

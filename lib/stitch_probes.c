@@ -1,0 +1,180 @@
+/* Finds the cells of each camera's map that a seam runs through, and puts a probe in each. */
+#include "lib/stitch_layout.h"
+
+#include "kernels/failure.h"
+#include "kernels/math/warp_cell.h"
+#include <stdlib.h>
+
+/* In cells: how far apart two scores may be on a seam, and half the side of a probe's patch. */
+#define SEAM_SCORES 3.0F
+#define PATCH_REACH 0.75F
+
+enum { BLOCK_SIDE = 8 };
+
+typedef struct seam_search {
+    stitch_layout *layout;
+    warp_job job; /* Only its rig is set. */
+    int own;
+} seam_search;
+
+/* What the own camera and its best rivals see in one direction; the rivals best first. */
+typedef struct contest {
+    vec3 ray;
+    int camera[PROBE_CAMERAS];
+    sighting seen[PROBE_CAMERAS];
+} contest;
+
+/* `column` and `row` count cells of the own camera's map. False if there is no direction. */
+static bool hold_contest(contest *result, const seam_search *search, float column, float row)
+{
+    const rig_camera *own = &search->layout->cameras[search->own];
+    const float x = own->map.left + column / own->map.cells_per_pixel;
+    const float y = own->map.top + row / own->map.cells_per_pixel;
+    vec3 local;
+    if (!lens_pixel_to_ray(&own->lens, x, y, &local))
+        return false;
+    *result = (contest){vec3_unit(mat3_unapply(&own->from_world, local)),
+                        {search->own},
+                        {{x, y, layer_score(&search->job, true, search->own, x, y)}}};
+    for (int k = 1; k < PROBE_CAMERAS; k++)
+        result->seen[k].score = -REAL_HUGE;
+    for (int other = 0; other < search->layout->count; other++) {
+        if (other == search->own)
+            continue;
+        const sighting seen = sight_ray(&search->job, true, other, result->ray);
+        int place = PROBE_CAMERAS;
+        for (; place > 1 && seen.score > result->seen[place - 1].score; place--) {
+            if (place < PROBE_CAMERAS) {
+                result->seen[place] = result->seen[place - 1];
+                result->camera[place] = result->camera[place - 1];
+            }
+        }
+        if (place < PROBE_CAMERAS) {
+            result->seen[place] = seen;
+            result->camera[place] = other;
+        }
+    }
+    return true;
+}
+
+static bool meets_at_seam(const contest *at, int k, float cell_angle)
+{
+    const float best = fmaxf(at->seen[0].score, at->seen[1].score);
+    return at->seen[k].score > LAYER_SLACK * cell_angle &&
+           at->seen[k].score > fmaxf(best - SEAM_SCORES * cell_angle, best / 4);
+}
+
+/* A flat lens stretches its edges, so scores may change several times faster than the own camera's does. */
+static bool seam_may_cross(const seam_search *search, int column, int row)
+{
+    const float doubt = (SEAM_SCORES + 4 * SCORE_SLOPE * BLOCK_SIDE * 0.71F) * search->layout->cell_angle;
+    contest at;
+    if (!hold_contest(&at, search, (float)column + BLOCK_SIDE / 2.0F, (float)row + BLOCK_SIDE / 2.0F))
+        return true;
+    return at.seen[0].score > -doubt && fabsf(at.seen[0].score - at.seen[1].score) < doubt;
+}
+
+static vec3 cross_product(vec3 a, vec3 b)
+{
+    return vec3_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+/* Gives every patch the same directions, and shrinks them together until each lies inside its camera. */
+static void shape_patches(seam_probe *probe, const seam_search *search, const contest *at)
+{
+    const vec3 across =
+        vec3_unit(cross_product(at->ray, fabsf(at->ray.y) < 0.9F ? vec3_of(0, 1, 0) : vec3_of(1, 0, 0)));
+    const float reach = PATCH_REACH * search->layout->cell_angle;
+    const vec3 side_ray = vec3_add(at->ray, vec3_scale(across, reach));
+    const vec3 down_ray = vec3_add(at->ray, vec3_scale(cross_product(at->ray, across), reach));
+    float shrink = 1;
+    for (int k = 0; k < probe->count; k++) {
+        const rig_camera *camera = &search->layout->cameras[at->camera[k]];
+        const sighting middle = at->seen[k];
+        const sighting side = sight_ray(&search->job, true, at->camera[k], side_ray);
+        const sighting down = sight_ray(&search->job, true, at->camera[k], down_ray);
+        const jacobian spread = {side.x - middle.x, side.y - middle.y, down.x - middle.x, down.y - middle.y};
+        probe->patch[k] = (probe_patch){at->camera[k], middle.x, middle.y, spread};
+        const float room =
+            fminf(lens_margin(&camera->lens, middle.x, middle.y),
+                  mask_score(&search->job.rig, camera, middle.x, middle.y) / camera->radians_per_pixel);
+        const float radius = hypotf(spread.across_x, spread.across_y) + hypotf(spread.down_x, spread.down_y);
+        const bool whole = side.score > -REAL_HUGE && down.score > -REAL_HUGE;
+        shrink = whole ? fminf(shrink, fmaxf(room - 1, 0) / radius) : 0;
+    }
+    for (int k = 0; k < probe->count; k++)
+        probe->patch[k].spread = jacobian_scaled(probe->patch[k].spread, shrink, shrink, 1, 1);
+}
+
+static sst_status probe_cell(const seam_search *search, int column, int row)
+{
+    stitch_layout *layout = search->layout;
+    contest at;
+    if (!hold_contest(&at, search, (float)column + 0.5F, (float)row + 0.5F))
+        return SST_OK;
+    const shade_map *map = &layout->cameras[search->own].map;
+    seam_probe probe = {.cell = map->first + row * map->width + column, .pair = -1};
+    while (probe.count < PROBE_CAMERAS && meets_at_seam(&at, probe.count, layout->cell_angle))
+        probe.count++;
+    if (probe.count < 2)
+        return SST_OK;
+    shape_patches(&probe, search, &at);
+
+    if (layout->probe_count == layout->probe_room) {
+        const int room = max_int(2 * layout->probe_room, 1024);
+        seam_probe *probes = realloc(layout->probes, (size_t)room * sizeof *probes);
+        if (!probes)
+            return FAIL(SST_ERR_MEMORY, "cannot allocate %d probes of the seams", room);
+        layout->probes = probes;
+        layout->probe_room = room;
+    }
+    layout->probes[layout->probe_count++] = probe;
+    return SST_OK;
+}
+
+static sst_status probe_camera(const seam_search *search)
+{
+    const shade_map *map = &search->layout->cameras[search->own].map;
+    for (int top = 0; top < map->height; top += BLOCK_SIDE) {
+        for (int left = 0; left < map->width; left += BLOCK_SIDE) {
+            if (!seam_may_cross(search, left, top))
+                continue;
+            for (int row = top; row < min_int(top + BLOCK_SIDE, map->height); row++)
+                for (int column = left; column < min_int(left + BLOCK_SIDE, map->width); column++)
+                    TRY(probe_cell(search, column, row));
+        }
+    }
+    return SST_OK;
+}
+
+/* Of the own camera's probes, which start at `first`, picks an even spread against each rival for exposure.
+ */
+static void choose_pairs(stitch_layout *layout, int own, int first)
+{
+    int count[SST_MAX_RIG_CAMERAS] = {0};
+    int passed[SST_MAX_RIG_CAMERAS] = {0};
+    int pair[SST_MAX_RIG_CAMERAS] = {0};
+    for (int i = first; i < layout->probe_count; i++) {
+        const int rival = layout->probes[i].patch[1].camera;
+        if (count[rival]++ == 0) {
+            pair[rival] = layout->pair_count++;
+            layout->pairs[pair[rival]] = (camera_pair){{own, rival}};
+        }
+    }
+    for (int i = first; i < layout->probe_count; i++) {
+        const int rival = layout->probes[i].patch[1].camera;
+        if (passed[rival]++ % divide_up(count[rival], MOST_PAIR_PROBES) == 0)
+            layout->probes[i].pair = pair[rival];
+    }
+}
+
+sst_status lay_out_seams(stitch_layout *layout)
+{
+    seam_search search = {layout, {.rig = rig_of_layout(layout)}, 0};
+    for (; search.own < layout->count; search.own++) {
+        const int first = layout->probe_count;
+        TRY(probe_camera(&search));
+        choose_pairs(layout, search.own, first);
+    }
+    return SST_OK;
+}

@@ -1,0 +1,50 @@
+/* Stitching: a warp whose input is a rig. Every view comes straight from the lenses, with one resampling. */
+#ifndef STITCHSTAGE_STITCH_H
+#define STITCHSTAGE_STITCH_H
+
+#include <stitchstage/rig.h>
+#include <stitchstage/warp.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Exposure is matched on this many frames, the current one included, and on nothing else. So a run that
+ * starts one less than this many frames early gives the same pixels as one from the very start. */
+#define SST_EXPOSURE_FRAMES 12
+
+/* A seam runs where two cameras are equally far from the edges of their pictures and masks. */
+typedef enum sst_blend {
+    SST_BLEND_MULTIBAND, /* Detail changes over within a degree, and brightness and colour over tens. */
+    SST_BLEND_FEATHER,   /* A cross-fade over the overlap, or its middle 10 degrees. */
+    SST_BLEND_NONE,      /* A hard cut, for checking a rig. */
+} sst_blend;
+
+typedef struct sst_stitch_params {
+    const sst_rig *rig;    /* The plan copies what it needs. */
+    const sst_size *sizes; /* Of each of the rig's frames. */
+    int frames;
+    sst_memory memory; /* Where the frames will lie. For CUDA, the plan belongs to the current context. */
+    sst_blend blend;
+    bool no_match_exposure; /* Leave exposure and white balance as the rig gives them. */
+} sst_stitch_params;
+
+/* Makes a plan for sst_warp_stitch, which sst_warp_destroy releases. `params` may be NULL. The rig and the
+ * sizes of its frames are fixed; their format and colour, and the outputs, may change from call to call. */
+sst_status sst_warp_create_stitch(sst_warp **warp, const sst_warp_params *params,
+                                  const sst_stitch_params *stitch);
+
+/* Renders `count` views of the rig, as sst_warp_run does of one frame. `frames` has one entry for each of the
+ * rig's frames, all of one format and colour. A zeroed entry is a camera that has no picture this time: the
+ * others cover what they can. With a `count` of 0, the frames are only measured for exposure. */
+sst_status sst_warp_stitch(sst_warp *warp, const sst_view *outputs, int count, const sst_frame *frames,
+                           int frame_count, sst_stream stream);
+
+/* Makes the next sst_warp_stitch forget the exposure of earlier frames, as after a seek. NULL is ignored. */
+void sst_warp_reset(sst_warp *warp);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

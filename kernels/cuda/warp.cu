@@ -125,7 +125,8 @@ static int tile_size_for(const warp_job *job)
 {
     const int element_size = job->source.plane[0].channels * job->source.sample_size;
     const bool all_planes = job->grid[0].end_read > 1;
-    return min_int(4096 * element_size * (all_planes ? 2 : 1), 10240);
+    return min_int(4096 * element_size * (all_planes ? 2 : 1),
+                   (48 * 1024 / BLOCK_WARPS - (int)sizeof(cell_scratch)) / 16 * 16);
 }
 
 template <typename way, bool RIG>

@@ -173,7 +173,8 @@ DEVICE_FN batch_place place_of(const pass &p, int first)
 
 DEVICE_FN bool needs_steps(const pass &p, int slot)
 {
-    return p.scratch->plane[slot][p.grid->first_read].where.stretched;
+    const int first = p.grid->first_read; /* No later plane is finer. */
+    return first < p.grid->end_read && p.scratch->plane[slot][first].where.stretched;
 }
 
 /* The passes return a bit for each of the thread's samples that is left to render_exactly. */

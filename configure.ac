@@ -26,6 +26,15 @@ AS_IF([test "$with_avfilter" = yes], [PKG_CHECK_MODULES([AVFILTER], [libavfilter
 AC_DEFINE_UNQUOTED([SST_HAVE_AVFILTER], [$have_avfilter], [1 if the benchmark has FFmpeg's filters as peers])
 AM_CONDITIONAL([HAVE_AVFILTER], [test $have_avfilter = 1])
 
+AC_ARG_WITH([cminpack], [AS_HELP_STRING([--without-cminpack], [build without calibration])])
+have_cminpack=0 cminpack_summary="no: turned off"
+AS_IF([test "$with_cminpack" != no],
+      [PKG_CHECK_MODULES([CMINPACK], [cminpack], [have_cminpack=1 cminpack_summary=yes],
+                         [cminpack_summary="no: cminpack not found (package libcminpack-dev)"])])
+AS_IF([test "$with_cminpack$have_cminpack" = yes0], [AC_MSG_ERROR([cminpack not found (package libcminpack-dev)])])
+AC_DEFINE_UNQUOTED([SST_HAVE_CMINPACK], [$have_cminpack], [Whether the library can calibrate rigs.])
+AM_CONDITIONAL([HAVE_CMINPACK], [test "$have_cminpack" = 1])
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
                   [have_check="no: Check 0.15 or later not found (package check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
@@ -46,6 +55,7 @@ stitchstage $VERSION
   CUDA back end   $cuda_summary
   GStreamer       $gstreamer_summary
   CUDAMemory      $cuda_memory_summary
+  Calibration     $cminpack_summary
   Tests           $have_check
   Oracle zimg     $zimg_summary
   Benchmark NPP   $npp_summary

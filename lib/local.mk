@@ -3,6 +3,7 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = lib/stitchstage.pc
 
 pkginclude_HEADERS = \
+	lib/stitchstage/calibrate.h \
 	lib/stitchstage/camera.h \
 	lib/stitchstage/crop.h \
 	lib/stitchstage/device.h \
@@ -159,18 +160,38 @@ libstitchstage_la_SOURCES = \
 # The geometry in double. Its plans are built a second time here, under other names.
 noinst_LTLIBRARIES += lib/libgeometry.la
 libstitchstage_la_LIBADD += lib/libgeometry.la
-lib_libgeometry_la_CPPFLAGS = $(AM_CPPFLAGS) -DGEOMETRY_REAL=double
+lib_libgeometry_la_CPPFLAGS = $(AM_CPPFLAGS) -DGEOMETRY_REAL=double $(CMINPACK_CFLAGS)
+lib_libgeometry_la_LIBADD = $(CMINPACK_LIBS)
 lib_libgeometry_la_SOURCES = \
+	lib/calibrate.c \
+	lib/calibrate_steps.h \
 	lib/camera_plan.c \
+	lib/circle.c \
+	lib/circle.h \
+	lib/luma.c \
+	lib/luma.h \
 	lib/map_box.c \
 	lib/map_end.c \
 	lib/map_end.h \
 	lib/map_points.c \
+	lib/median.h \
+	lib/rig_cover.c \
 	lib/rig_masks.c \
 	lib/rig_output.c \
 	lib/rig_plan.c \
+	lib/survey.c \
+	lib/survey.h \
+	lib/survey_circles.c \
 	lib/views.c \
 	lib/views_cover.c
+
+if HAVE_CMINPACK
+lib_libgeometry_la_SOURCES += \
+	lib/calibrate_align.c \
+	lib/calibrate_corners.c \
+	lib/calibrate_fit.c \
+	lib/calibrate_search.c
+endif
 
 if HAVE_CUDA
 libstitchstage_la_SOURCES += \

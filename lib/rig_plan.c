@@ -107,7 +107,7 @@ static void plan_photometry(rig_camera_plan *plan, const sst_rig_camera *camera)
                                       (real)camera->vignetting[2]};
 }
 
-static void plan_optics(rig_camera_plan *plan, const sst_rig_camera *camera)
+void plan_rig_optics(rig_camera_plan *plan, const sst_rig_camera *camera)
 {
     plan_lens(&plan->lens, camera);
     plan_crop(&plan->lens, camera);
@@ -123,7 +123,7 @@ static sst_status plan_masks(rig_camera_plan *plan, const sst_rig *rig, int inde
                                 (double)plan->lens.camera.height / own->height));
         } else if (mask->camera != index && mask->include && !rig->cameras[mask->camera].disabled) {
             rig_camera_plan owner;
-            plan_optics(&owner, &rig->cameras[mask->camera]);
+            plan_rig_optics(&owner, &rig->cameras[mask->camera]);
             TRY(add_foreign_mask(plan, mask, &owner));
         }
     }
@@ -138,7 +138,7 @@ sst_status plan_rig_camera(rig_camera_plan *plan, const sst_rig *rig, int index,
         return SST_OK;
     sst_rig_camera camera;
     TRY(rig_camera_at_size(&camera, rig, index, frame_size));
-    plan_optics(plan, &camera);
+    plan_rig_optics(plan, &camera);
     plan->pixels = readable_pixels(&plan->lens);
     plan_photometry(plan, &camera);
     const sst_status status = plan_masks(plan, rig, index);

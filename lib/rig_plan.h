@@ -30,5 +30,9 @@ typedef struct rig_camera_plan {
 #define plan_rig_camera REAL_SYMBOL(plan_rig_camera)
 sst_status plan_rig_camera(rig_camera_plan *plan, const sst_rig *rig, int index, sst_size frame_size);
 
+/* Sets only the lens and the pose, for a camera that has a size. */
+#define plan_rig_optics REAL_SYMBOL(plan_rig_optics)
+void plan_rig_optics(rig_camera_plan *plan, const sst_rig_camera *camera);
+
 #define free_rig_camera_plan REAL_SYMBOL(free_rig_camera_plan)
 void free_rig_camera_plan(rig_camera_plan *plan);

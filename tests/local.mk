@@ -8,6 +8,8 @@ AM_LDFLAGS = -no-install
 
 # Each is built from the .c file of its name.
 library_tests = \
+	tests/calibrate_real_test \
+	tests/calibrate_test \
 	tests/crop_test \
 	tests/cube_test \
 	tests/frame_test \
@@ -122,6 +124,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/capture.h \
 	tests/support/ffmpeg.c \
 	tests/support/ffmpeg.h \
+	tests/support/footage.c \
+	tests/support/footage.h \
 	tests/support/lut_reference.c \
 	tests/support/lut_reference.h \
 	tests/support/picture.c \

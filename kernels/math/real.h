@@ -143,6 +143,17 @@ MATH_FN vec3 vec3_scale(vec3 v, real factor)
     return vec3_of(v.x * factor, v.y * factor, v.z * factor);
 }
 
+MATH_FN vec3 vec3_cross(vec3 a, vec3 b)
+{
+    return vec3_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+MATH_FN real vec3_distance(vec3 a, vec3 b)
+{
+    const vec3 difference = vec3_add(a, vec3_scale(b, -1));
+    return real_sqrt(vec3_dot(difference, difference));
+}
+
 MATH_FN vec3 vec3_unit(vec3 v)
 {
     return vec3_scale(v, real_divide(1, real_sqrt(vec3_dot(v, v))));
@@ -157,6 +168,13 @@ MATH_FN vec3 mat3_apply(const mat3 *m, vec3 v)
 MATH_FN vec3 mat3_unapply(const mat3 *m, vec3 v)
 {
     return vec3_add(vec3_add(vec3_scale(m->x, v.x), vec3_scale(m->y, v.y)), vec3_scale(m->z, v.z));
+}
+
+/* The vector that `m` takes to `product`; not finite if there is none. */
+MATH_FN vec3 mat3_solve(const mat3 *m, vec3 product)
+{
+    const mat3 cofactors = {vec3_cross(m->y, m->z), vec3_cross(m->z, m->x), vec3_cross(m->x, m->y)};
+    return vec3_scale(mat3_unapply(&cofactors, product), 1 / vec3_dot(m->x, cofactors.x));
 }
 
 MATH_FN mat3 mat3_transpose(const mat3 *m)

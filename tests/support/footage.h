@@ -1,0 +1,28 @@
+/* Rigs with known faults, and what they would film. */
+#pragma once
+
+#include "tests/support/picture.h"
+
+enum { MOST_FILMED = 9, RIG_KINDS = 4 };
+
+typedef struct filming {
+    sst_rig *truth, *preset;
+    int frames;
+    picture shot[MOST_FILMED];
+    sst_frame frame[MOST_FILMED];
+} filming;
+
+/* Draws a rig of one of the kinds: a dual fisheye, a ring of six flat cameras, a ring of four fisheyes, or a
+ * row of three. Each camera is up to 15 degrees off the preset, and the lenses are off too. It films
+ * `sphere`, a GRAY8 equirect, with noise, vignetting and exposures up to a stop apart. */
+filming film_knocked_rig(int kind, const picture *sphere);
+void filming_free(filming *made);
+
+/* Calibrates the preset on the frames, or skips the case in a build without cminpack. */
+sst_calibration calibrate_preset(filming *made);
+
+/* The degrees by which the rotation from camera `a` to camera `b` differs between two rigs. */
+double relative_pose_error(const sst_rig *rig, const sst_rig *truth, int a, int b);
+
+/* The greatest of those for any two cameras. */
+double worst_pose_error(const sst_rig *rig, const sst_rig *truth);

@@ -71,6 +71,15 @@ sst_status sst_path_apply(const sst_path *path, double seconds, sst_camera *view
     return SST_OK;
 }
 
+double sst_path_end(const sst_path *path)
+{
+    double end = 0;
+    for (int i = 0; path && i < PATH_CHANNELS; i++)
+        if (path->tracks[i].count)
+            end = fmax(end, path->tracks[i].keys[path->tracks[i].count - 1].time);
+    return end;
+}
+
 void sst_path_destroy(sst_path *path)
 {
     for (int i = 0; path && i < PATH_CHANNELS; i++)

@@ -37,6 +37,9 @@ sst_status sst_path_parse(sst_path **path, const char *text, size_t size);
  * first key and after its last, a value holds. Either camera may be NULL. */
 sst_status sst_path_apply(const sst_path *path, double seconds, sst_camera *view, sst_camera *input);
 
+/* The time of the last key, after which nothing moves; 0 if that is earlier, or for NULL. */
+double sst_path_end(const sst_path *path);
+
 /* NULL is ignored. */
 void sst_path_destroy(sst_path *path);
 

@@ -34,6 +34,8 @@ CLEANFILES += $(cuda_dependencies)
 
 include lib/local.mk
 include plugins/gstreamer/local.mk
+include plugins/ffmpeg/local.mk
+include tools/local.mk
 include bench/local.mk
 include pipelines/local.mk
 include tests/local.mk

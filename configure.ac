@@ -17,6 +17,7 @@ AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 AC_SUBST([WARNING_CFLAGS])
 
 SST_CUDA
+SST_FFMPEG
 SST_NPP
 SST_GSTREAMER
 
@@ -46,7 +47,7 @@ AM_CONDITIONAL([HAVE_ZIMG], [test "$have_zimg" = 1])
 
 AM_CONDITIONAL([HAVE_X86_64], [test "$host_cpu" = x86_64])
 
-AC_CONFIG_FILES([Makefile lib/stitchstage.pc])
+AC_CONFIG_FILES([Makefile lib/stitchstage.pc plugins/ffmpeg/stitchstage-av.pc])
 AC_OUTPUT
 
 AS_ECHO(["
@@ -56,6 +57,7 @@ stitchstage $VERSION
   GStreamer       $gstreamer_summary
   CUDAMemory      $cuda_memory_summary
   Calibration     $cminpack_summary
+  FFmpeg, command $ffmpeg_summary
   Tests           $have_check
   Oracle zimg     $zimg_summary
   Benchmark NPP   $npp_summary

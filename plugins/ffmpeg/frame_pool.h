@@ -1,0 +1,23 @@
+/* Recycles frames. Any thread may take one or release one, and they may outlive the pool. */
+#pragma once
+
+#include <pthread.h>
+#include <stitchstage/av_reader.h>
+
+/* A pool gives either pictures or host frames. It starts afresh when asked for another shape. */
+typedef struct frame_pool {
+    AVBufferRef *device; /* Borrowed. */
+    pthread_mutex_t lock;
+    AVBufferPool *buffers;
+    int format, width, height;
+} frame_pool;
+
+#define FRAME_POOL(for_device) ((frame_pool){.device = (for_device), .lock = PTHREAD_MUTEX_INITIALIZER})
+
+/* Pixels in the device's memory, with the format, size and colour of `like`. The times are left alone. */
+sst_status pool_get_picture(frame_pool *pool, sst_av_picture *picture, const sst_frame *like);
+
+/* Gives `frame`, whose format is set, host planes for at least that size; pinned if there is a device. */
+sst_status pool_get_host_frame(frame_pool *pool, AVFrame *frame, int width, int height);
+
+void pool_release(frame_pool *pool);

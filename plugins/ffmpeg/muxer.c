@@ -1,0 +1,233 @@
+#include "plugins/ffmpeg/muxer.h"
+
+#include "plugins/ffmpeg/reader.h"
+#include "plugins/ffmpeg/sphere.h"
+#include <libavutil/avstring.h>
+#include <limits.h>
+
+static bool is_piped(const muxer *output)
+{
+    return strcmp(output->name, "-") == 0;
+}
+
+static bool is_url(const muxer *output)
+{
+    return strstr(output->name, "://");
+}
+
+static bool is_a(const muxer *output, const char *containers)
+{
+    return av_match_name(output->container->name, containers);
+}
+
+const char *muxer_label(const muxer *output)
+{
+    return is_piped(output) ? "standard output" : output->name;
+}
+
+static const AVOutputFormat *find_container(const muxer *output, const char *asked)
+{
+    if (asked) {
+        const AVOutputFormat *named =
+            av_guess_format(strcmp(asked, "raw") == 0 ? "rawvideo" : asked, NULL, NULL);
+        char example[32];
+        (void)snprintf(example, sizeof example, "file.%s", asked);
+        return named ? named : av_guess_format(NULL, example, NULL);
+    }
+    if (is_piped(output))
+        return av_guess_format("yuv4mpegpipe", NULL, NULL);
+    if (av_strstart(output->name, "rtmp", NULL) && is_url(output))
+        return av_guess_format("flv", NULL, NULL);
+    if (av_strstart(output->name, "rtsp://", NULL))
+        return av_guess_format("rtsp", NULL, NULL);
+    const AVOutputFormat *guessed = av_guess_format(NULL, output->name, NULL);
+    return guessed || !is_url(output) ? guessed : av_guess_format("mpegts", NULL, NULL);
+}
+
+static const char *image_name(const muxer *output, char buffer[PATH_MAX], int number)
+{
+    return output->sequence && av_get_frame_filename(buffer, PATH_MAX, output->name, number) == 0
+               ? buffer
+               : output->name;
+}
+
+/* Muxers that open files themselves, such as HLS with its segments, cannot work under another name. */
+static sst_status open_container(muxer *output)
+{
+    const bool is_file = !is_piped(output) && !is_url(output);
+    const bool opens_itself = output->container->flags & AVFMT_NOFILE;
+    if (is_file)
+        SST_TRY(opens_itself ? sst_av_guard_check(&output->guard, output->name)
+                             : destination_claim(&output->file, &output->guard, output->name));
+    char *url = output->file.path ? av_asprintf("file:%s", destination_name(&output->file))
+                                  : av_strdup(is_piped(output) ? "pipe:1" : output->name);
+    int code =
+        url ? avformat_alloc_output_context2(&output->format, output->container, NULL, url) : AVERROR(ENOMEM);
+    if (code >= 0 && !opens_itself)
+        code = avio_open(&output->format->pb, url, AVIO_FLAG_WRITE);
+    av_free(url);
+    return code < 0 ? FAIL_AV(SST_ERR_WRITE, code, "cannot write %s", muxer_label(output)) : SST_OK;
+}
+
+sst_status muxer_open(muxer *output, const char *name, const sst_av_writer_params *params)
+{
+    *output = (muxer){.name = av_strdup(name), .guard = params->guard, .sphere = params->sphere};
+    if (!output->name)
+        return OUT_OF_MEMORY;
+    output->container = find_container(output, params->container);
+    if (!output->container && params->container)
+        return SST_FAIL(SST_ERR_ARGUMENT, "'%s' is no container; try mp4, mkv, y4m or raw",
+                        params->container);
+    if (!output->container)
+        return SST_FAIL(SST_ERR_ARGUMENT, "the name %s tells no kind of file; end it in .mp4, .mkv or .jpg",
+                        name);
+    output->images = is_a(output, "image2") && !is_piped(output) && !is_url(output);
+    if (!output->images)
+        return open_container(output);
+    output->sequence = av_filename_number_test(name);
+    output->guard.make_folders |= output->sequence;
+    return sst_av_guard_check(&output->guard, image_name(output, (char[PATH_MAX]){0}, 1));
+}
+
+bool muxer_holds_audio(const muxer *output)
+{
+    return output->container->audio_codec != AV_CODEC_ID_NONE;
+}
+
+bool muxer_holds_sphere(const muxer *output)
+{
+    if (output->images)
+        return output->encoder->codec_id == AV_CODEC_ID_MJPEG && gpano_describes(&output->sphere);
+    return is_a(output, "mp4,matroska,webm");
+}
+
+/* These describe the source's container, not its content. */
+static void drop_container_metadata(AVDictionary **metadata)
+{
+    static const char *const keys[] = {"major_brand", "minor_version", "compatible_brands",
+                                       "encoder",     "duration",      "timecode"};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(keys); i++)
+        av_dict_set(metadata, keys[i], NULL, 0);
+}
+
+sst_status muxer_add_video(muxer *output, const AVCodecContext *encoder, const AVFrame *tags,
+                           const AVDictionary *metadata)
+{
+    output->encoder = encoder;
+    if (output->images)
+        return SST_OK;
+    AVStream *video = avformat_new_stream(output->format, NULL);
+    if (!video || avcodec_parameters_from_context(video->codecpar, encoder) < 0 ||
+        av_dict_copy(&output->format->metadata, metadata, 0) < 0)
+        return OUT_OF_MEMORY;
+    drop_container_metadata(&output->format->metadata);
+    video->time_base = encoder->time_base;
+    video->avg_frame_rate = encoder->framerate;
+    video->sample_aspect_ratio = encoder->sample_aspect_ratio;
+    video->disposition = AV_DISPOSITION_DEFAULT;
+    if (encoder->codec_id == AV_CODEC_ID_HEVC && is_a(output, "mp4,mov"))
+        video->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1'); /* Apple's players take no other. */
+    /* Without this, MP4 drops the spherical tags and Y4M refuses more than 8 bits. */
+    output->format->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+
+    for (const light_tag *tag = light_tags; tag < light_tags + LIGHT_TAGS; tag++) {
+        const AVFrameSideData *data = av_frame_get_side_data(tags, tag->on_frame);
+        if (data)
+            SST_TRY(set_stream_side_data(video, tag->on_stream, data->data, data->size));
+    }
+    return write_stream_sphere(video, &output->sphere);
+}
+
+sst_status muxer_add_audio(muxer *output, const AVStream *source, int *index)
+{
+    const enum AVCodecID codec = source->codecpar->codec_id;
+    if (!may_hold(output->container, codec))
+        return SST_FAIL(SST_ERR_UNSUPPORTED,
+                        "%s cannot hold the %s audio as it is; write a .mkv or .mov file",
+                        muxer_label(output), avcodec_get_name(codec));
+    AVStream *audio = avformat_new_stream(output->format, NULL);
+    if (!audio || avcodec_parameters_copy(audio->codecpar, source->codecpar) < 0 ||
+        av_dict_copy(&audio->metadata, source->metadata, 0) < 0)
+        return OUT_OF_MEMORY;
+    drop_container_metadata(&audio->metadata);
+    audio->codecpar->codec_tag = 0;
+    audio->time_base = source->time_base;
+    audio->disposition = source->disposition;
+    *index = audio->index;
+    return SST_OK;
+}
+
+static sst_status write_header(muxer *output)
+{
+    AVDictionary *options = NULL;
+    const bool seekable = output->format->pb && output->format->pb->seekable;
+    av_dict_set(&options, "movflags", seekable ? "+write_colr" : "+write_colr+frag_keyframe+empty_moov", 0);
+    if (output->file.partial)
+        av_dict_set(&options, "movflags", "+faststart", AV_DICT_APPEND);
+    av_dict_set(&options, "hls_list_size", "0", 0);
+    const int code = avformat_write_header(output->format, &options);
+    av_dict_free(&options);
+    output->has_header = code >= 0;
+    return code < 0 ? FAIL_AV(SST_ERR_WRITE, code, "cannot start %s with these codecs", muxer_label(output))
+                    : SST_OK;
+}
+
+static sst_status write_image(muxer *output, const AVPacket *packet)
+{
+    char buffer[PATH_MAX];
+    const char *path = image_name(output, buffer, ++output->images_written);
+    if (!muxer_holds_sphere(output))
+        return sst_av_save(&output->guard, path, packet->data, (size_t)packet->size);
+    AVBPrint file;
+    av_bprint_init(&file, 0, AV_BPRINT_SIZE_UNLIMITED);
+    write_gpano(&file, packet, &output->sphere, output->encoder->width, output->encoder->height);
+    const sst_status status =
+        av_bprint_is_complete(&file) ? sst_av_save(&output->guard, path, file.str, file.len) : OUT_OF_MEMORY;
+    av_bprint_finalize(&file, NULL);
+    return status;
+}
+
+static sst_status write_packet(muxer *output, AVPacket *packet)
+{
+    if (!output->has_header)
+        SST_TRY(write_header(output));
+    const AVRational time_base = output->format->streams[packet->stream_index]->time_base;
+    av_packet_rescale_ts(packet, packet->time_base, time_base);
+    packet->time_base = time_base;
+    const int code = av_interleaved_write_frame(output->format, packet);
+    return code < 0 ? FAIL_AV(SST_ERR_WRITE, code, "cannot write %s", muxer_label(output)) : SST_OK;
+}
+
+sst_status muxer_write(muxer *output, AVPacket *packet)
+{
+    const sst_status status = output->images ? write_image(output, packet) : write_packet(output, packet);
+    av_packet_unref(packet);
+    return status;
+}
+
+sst_status muxer_finish(muxer *output, bool complete, const char **path)
+{
+    *path = muxer_label(output);
+    if (output->images)
+        return SST_OK;
+    if (!output->has_header)
+        return SST_FAIL(SST_ERR_WRITE, "the encoder gave nothing for %s", *path);
+    int code = av_write_trailer(output->format);
+    if (code >= 0)
+        code = avio_closep(&output->format->pb);
+    if (code < 0)
+        return FAIL_AV(SST_ERR_WRITE, code, "cannot write %s", *path);
+    output->keep = true;
+    if (!complete && output->file.partial)
+        *path = output->file.partial;
+    return complete ? destination_commit(&output->file) : SST_OK;
+}
+
+void muxer_close(muxer *output)
+{
+    if (output->format)
+        avio_closep(&output->format->pb);
+    avformat_free_context(output->format);
+    destination_release(&output->file, output->keep);
+    av_free(output->name);
+}

@@ -1,0 +1,30 @@
+/* The reader's parts, which the writer takes its defaults and its audio from. */
+#pragma once
+
+#include "plugins/ffmpeg/lanes.h"
+#include <stitchstage/warp.h>
+
+struct sst_av_reader {
+    AVBufferRef *device;
+    demuxer input;
+    lanes lanes;
+    sst_av_info info;
+    AVFrame *tags;
+    AVDictionary *metadata; /* The container's. */
+
+    sst_av_picture first; /* Decoded on opening, and not yet read. */
+    double latest_time, latest_end;
+
+    sst_warp *turner;
+    frame_pool upright;
+};
+
+/* Side data that describes the light of a whole video, by its names on frames and on streams. */
+typedef struct light_tag {
+    enum AVFrameSideDataType on_frame;
+    enum AVPacketSideDataType on_stream;
+    size_t size; /* 0 if it varies. */
+} light_tag;
+
+enum { LIGHT_TAGS = 3 };
+extern const light_tag light_tags[LIGHT_TAGS];

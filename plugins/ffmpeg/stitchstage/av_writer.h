@@ -1,0 +1,95 @@
+/* Writes frames as a video, a still, an image sequence or a stream, with the tags of what they came from.
+ *
+ * A thread of its own encodes, with NVENC where the card has it. A file grows under a name such as
+ * "out.partial-1234.mp4", and takes its own only when it is finished. */
+#ifndef STITCHSTAGE_AV_WRITER_H
+#define STITCHSTAGE_AV_WRITER_H
+
+#include <stitchstage/av_reader.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* What may be done to the file system. Zeroed replaces nothing and makes no folder. */
+typedef struct sst_av_guard {
+    bool overwrite;
+    bool make_folders;
+    /* NULL, or paths and patterns that end with NULL. They are never replaced, under any name. */
+    const char *const *inputs;
+} sst_av_guard;
+
+/* SST_ERR_EXISTS if `path` would need `overwrite`, and SST_ERR_ARGUMENT if it is an input. */
+sst_status sst_av_guard_check(const sst_av_guard *guard, const char *path);
+
+/* Writes a small file whole, or not at all. */
+sst_status sst_av_save(const sst_av_guard *guard, const char *path, const void *data, size_t size);
+
+/* It serves one thread at a time. */
+typedef struct sst_av_writer sst_av_writer;
+
+typedef struct sst_av_writer_params {
+    /* Required. Gives the device, and the defaults for format, colour, HDR tags, frame rate and time base.
+     * It must stay open until the writer is closed. */
+    const sst_av_reader *source;
+    int width, height;        /* Required. */
+    AVRational sample_aspect; /* 0 is square. */
+    sst_av_sphere sphere;
+
+    AVRational rate; /* Set it if the frames come at a constant rate other than the source's. */
+    bool trimmed;    /* The first frame becomes time 0, where otherwise the source's timestamps are kept. */
+
+    const char *container; /* NULL follows the name's extension, and is Y4M for "-". */
+    /* An encoder such as "libx264", or a codec such as "hevc". NULL suits the container, the size and the
+     * bit depth. */
+    const char *codec;
+    const AVDictionary *codec_options;
+    /* A pixel format of FFmpeg or libstitchstage. NULL is the encoder's nearest to the source's. */
+    const char *format;
+    int threads; /* For the encoder; 0 is one per processor. */
+
+    sst_av_guard guard; /* Its inputs must outlive the writer. */
+} sst_av_writer_params;
+
+typedef struct sst_av_output_info {
+    const char *encoder, *pixel_format; /* FFmpeg's names. */
+    bool still;                         /* It takes one frame. */
+    bool holds_audio, holds_sphere;     /* Whether the container has a place for them. */
+} sst_av_output_info;
+
+/* `name` is a path, a pattern such as "%04d.png" (numbered from 1), a URL, or "-" for standard output. */
+sst_status sst_av_writer_open(sst_av_writer **writer, const char *name, const sst_av_writer_params *params);
+
+/* Valid until the writer is closed. */
+const sst_av_output_info *sst_av_writer_info(const sst_av_writer *writer);
+
+/* Before reading or writing: copies every audio track of `reader` unchanged, if the container holds audio.
+ * What is heard at the reader's time t + `offset` goes with the frame at time t. The reader must have been
+ * opened with `audio`, serve no other writer, and be used on the writer's thread. */
+sst_status sst_av_writer_copy_audio(sst_av_writer *writer, sst_av_reader *reader, double offset);
+
+/* Gives the frame to render the next picture into, in the memory of the source's device. */
+sst_status sst_av_writer_frame(sst_av_writer *writer, sst_frame *frame);
+
+/* Queues that frame for encoding, after the work now on the device's stream. `time` is on the source's clock.
+ * It blocks only while the encoder is several frames behind. */
+sst_status sst_av_write(sst_av_writer *writer, double time, double duration);
+
+typedef enum sst_av_ending {
+    SST_AV_ENDING_WHOLE,   /* The audio runs to its own end. */
+    SST_AV_ENDING_CUT,     /* The audio ends with the last frame. */
+    SST_AV_ENDING_DAMAGED, /* As CUT, but the file keeps its partial name. */
+} sst_av_ending;
+
+/* Encodes what is queued and completes the file. It stops the reader that gives the audio. If `path` is not
+ * NULL it gets the name that the result now has, valid until the writer is closed. */
+sst_status sst_av_writer_finish(sst_av_writer *writer, sst_av_ending ending, const char **path);
+
+/* Removes the file unless it was finished; a sequence keeps the images written. NULL is ignored. */
+void sst_av_writer_close(sst_av_writer *writer);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,131 @@
+/* stitchstage crop and stitchstage scale: the two that need not know what the picture shows. */
+#include "tools/commands.h"
+#include "tools/scene.h"
+#include <math.h>
+#include <string.h>
+
+typedef struct resampler {
+    const job *work;
+    sst_scale *scale;
+    sst_frame window; /* Where a crop goes when it then has to be converted. */
+} resampler;
+
+static sst_status run_resampler(job *work, product *wanted, bool no_wrap)
+{
+    const options *given = work->given;
+    resampler self = {.work = work};
+    SST_TRY(sst_scale_create(&self.scale, &(sst_scale_params){.filter = given->filter,
+                                                              .no_antialias = given->no_antialias,
+                                                              .no_wrap = no_wrap,
+                                                              .conversion.lut = work->lut,
+                                                              .pool = work->machine.pool}));
+    wanted->outputs = 1;
+    wanted->sample_aspect = work->inputs.leader->info->sample_aspect;
+    wanted->self = &self;
+    const sst_status status = job_run(work, wanted);
+    sst_frame_free(&self.window);
+    sst_scale_destroy(self.scale);
+    return status;
+}
+
+static sst_status render_crop(void *opaque, const moment *now, const sst_frame *frames)
+{
+    resampler *self = opaque;
+    const job *work = self->work;
+    const sst_frame *source = &now->frame[0];
+    const sst_crop_params params = {.x = work->given->x,
+                                    .y = work->given->y,
+                                    .no_wrap = work->given->no_wrap,
+                                    .pool = work->machine.pool};
+    if (!work->lut && frames->format == source->format &&
+        memcmp(&frames->color, &source->color, sizeof source->color) == 0)
+        return sst_crop(frames, source, &params, work->machine.stream);
+
+    if (self->window.format != source->format) {
+        machine_wait(&work->machine);
+        sst_frame_free(&self->window);
+        SST_TRY(
+            sst_frame_alloc(&self->window, source->format, frames->width, frames->height, source->memory));
+    }
+    self->window.color = source->color;
+    SST_TRY(sst_crop(&self->window, source, &params, work->machine.stream));
+    return sst_scale_run(self->scale, frames, &self->window, NULL, work->machine.stream);
+}
+
+/* Rolling the picture sideways turns the camera about its own axis, which moves a tilt between its angles. */
+static void turn_pose(sst_av_sphere *sphere, double degrees)
+{
+    const double radian = M_PI / 180, turn = degrees * radian, pitch = sphere->pitch * radian;
+    const double down[3] = {cos(pitch) * sin(sphere->roll * radian), cos(pitch) * cos(sphere->roll * radian),
+                            -sin(pitch)};
+    sphere->pitch = -asin(down[0] * sin(turn) + down[2] * cos(turn)) / radian;
+    sphere->roll = atan2(down[0] * cos(turn) - down[2] * sin(turn), down[1]) / radian;
+    sphere->heading += degrees;
+}
+
+static void cut(double *before, double *after, int whole, int start, int length)
+{
+    const double per_pixel = (1 - *before - *after) / whole;
+    *before += start * per_pixel;
+    *after += (whole - start - length) * per_pixel;
+}
+
+/* A narrow window of a video is there to be watched flat, so only photos stay tagged as such a part. */
+static sst_av_sphere cropped_sphere(const sst_av_info *info, const options *given, sst_size size)
+{
+    sst_av_sphere sphere = info->sphere;
+    const bool wraps = sphere.projection == SST_PROJECTION_EQUIRECT && sphere.left == 0 &&
+                       sphere.right == 0 && sphere.stereo != SST_STEREO_SIDE_BY_SIDE && !given->no_wrap;
+    const int x = wraps ? (given->x % info->width + info->width) % info->width : given->x, y = given->y;
+    const bool full_width = size.width == info->width && (wraps || x == 0);
+    const bool full_height = size.height == info->height && y == 0;
+    const bool inside = y >= 0 && y <= info->height - size.height && size.width <= info->width &&
+                        (wraps || (x >= 0 && x <= info->width - size.width));
+    const bool may_be_cut = sphere.projection == SST_PROJECTION_EQUIRECT &&
+                            sphere.stereo == SST_STEREO_MONO && inside && (full_width || info->still);
+    if (!(full_width && full_height) && !may_be_cut)
+        return (sst_av_sphere){0};
+    if (full_width)
+        turn_pose(&sphere, 360.0 * x / info->width);
+    else
+        cut(&sphere.left, &sphere.right, info->width, x, size.width);
+    cut(&sphere.top, &sphere.bottom, info->height, y, size.height);
+    return sphere;
+}
+
+sst_status run_crop(job *work)
+{
+    SST_TRY(job_open_one_input(work));
+    const options *given = work->given;
+    const sst_av_info *info = work->inputs.leader->info;
+    const sst_size size = {given->size.width ? given->size.width : info->width,
+                           given->size.height ? given->size.height : info->height};
+    return run_resampler(
+        work, &(product){.size = size, .sphere = cropped_sphere(info, given, size), .render = render_crop},
+        true);
+}
+
+static sst_status render_scale(void *opaque, const moment *now, const sst_frame *frames)
+{
+    const resampler *self = opaque;
+    return sst_scale_run(self->scale, frames, &now->frame[0], NULL, self->work->machine.stream);
+}
+
+/* Only a picture that goes all the way round has its edges next to each other. */
+static bool goes_round(const sst_av_info *info)
+{
+    const sst_av_sphere *sphere = &info->sphere;
+    if (sphere->projection == SST_PROJECTION_AUTO)
+        return has_equirect_shape((sst_size){info->width, info->height}, sphere->stereo);
+    return sphere->projection == SST_PROJECTION_EQUIRECT && sphere->left == 0 && sphere->right == 0;
+}
+
+sst_status run_scale(job *work)
+{
+    SST_TRY(job_open_one_input(work));
+    const sst_av_info *info = work->inputs.leader->info;
+    const sst_size size = completed_size(work->given->size, (sst_size){info->width, info->height});
+    product wanted = {.size = size, .sphere = info->sphere, .render = render_scale};
+    wanted.sphere.padding = (int)lrint((double)info->sphere.padding * size.width / info->width);
+    return run_resampler(work, &wanted, work->given->no_wrap || !goes_round(info));
+}

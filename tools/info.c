@@ -1,0 +1,121 @@
+/* stitchstage info: what this machine can do, or what a file is. */
+#include "tools/commands.h"
+#include "tools/scene.h"
+#include <libavcodec/avcodec.h>
+#include <libavutil/pixdesc.h>
+
+static bool has_nvenc(const AVBufferRef *device)
+{
+    const AVCodec *codec = avcodec_find_encoder_by_name("h264_nvenc");
+    AVCodecContext *encoder = codec ? avcodec_alloc_context3(codec) : NULL;
+    if (!encoder)
+        return false;
+    encoder->width = encoder->height = 256;
+    encoder->pix_fmt = AV_PIX_FMT_NV12;
+    encoder->time_base = (AVRational){1, 25};
+    encoder->hw_device_ctx = av_buffer_ref(device);
+    const bool opened = avcodec_open2(encoder, codec, NULL) >= 0;
+    avcodec_free_context(&encoder);
+    return opened;
+}
+
+static void print_gpus(void)
+{
+    AVBufferRef *device = NULL;
+    sst_av_device_info card;
+    int number = 0;
+    for (; sst_av_device_create(&device, number) == SST_OK && sst_av_device_describe(device, &card) == SST_OK;
+         number++) {
+        printf("cuda:%-8d%s, %zu of %zu MiB free, %d NVDEC, %s\n", number, card.name, card.free_memory >> 20,
+               card.total_memory >> 20, card.decoders, has_nvenc(device) ? "NVENC" : "no NVENC");
+        av_buffer_unref(&device);
+    }
+    av_buffer_unref(&device);
+    if (!number)
+        printf("cuda         none: %s\n", sst_last_error());
+}
+
+static sst_status print_machine(void)
+{
+    sst_pool *pool = NULL;
+    SST_TRY(sst_pool_create(&pool, 0));
+    printf("stitchstage  %s, with FFmpeg %s\ncpu          %d threads\n", PACKAGE_VERSION, av_version_info(),
+           sst_pool_threads(pool));
+    sst_pool_destroy(pool);
+    print_gpus();
+
+    static const enum AVCodecID codecs[] = {AV_CODEC_ID_H264,  AV_CODEC_ID_HEVC,   AV_CODEC_ID_AV1,
+                                            AV_CODEC_ID_VP9,   AV_CODEC_ID_PRORES, AV_CODEC_ID_FFV1,
+                                            AV_CODEC_ID_MJPEG, AV_CODEC_ID_PNG,    AV_CODEC_ID_TIFF};
+    for (int i = 0; i < COUNT_OF(codecs); i++) {
+        printf("%-13s%s; encoders:", avcodec_get_name(codecs[i]),
+               avcodec_find_decoder(codecs[i]) ? "decodes" : "no decoder");
+        void *place = NULL;
+        for (const AVCodec *codec; (codec = av_codec_iterate(&place));)
+            if (codec->id == codecs[i] && av_codec_is_encoder(codec))
+                printf(" %s", codec->name);
+        printf("%s\n", avcodec_find_encoder(codecs[i]) ? "" : " none");
+    }
+    return SST_OK;
+}
+
+static void print_sphere(const sst_av_info *info)
+{
+    const sst_camera camera = sst_av_sphere_camera(&info->sphere, info->width, info->height);
+    if (camera.projection != SST_PROJECTION_AUTO)
+        printf("projection   %s, by its tags", sst_name_of(SST_ENUM_PROJECTION, camera.projection));
+    else if (has_equirect_shape((sst_size){info->width, info->height}, camera.stereo))
+        printf("projection   untagged; taken as equirect");
+    else
+        printf("projection   untagged; needs --from");
+    if (camera.fov != 0)
+        printf(", %g x %g degrees", camera.fov, camera.vfov);
+    if (camera.yaw != 0 || camera.pitch != 0 || camera.roll != 0)
+        printf(", at yaw %g, pitch %g, roll %g", camera.yaw, camera.pitch, camera.roll);
+    printf("\nstereo       %s\n", sst_name_of(SST_ENUM_STEREO, camera.stereo));
+}
+
+static const char *or_unknown(const char *name)
+{
+    return name ? name : "unknown";
+}
+
+static void print_file(const sst_av_info *info, const machine *worker)
+{
+    printf("container    %s\ncodec        %s\nsize         %dx%d", info->container, info->codec, info->width,
+           info->height);
+    if (info->rotation)
+        printf(", once turned %d degrees clockwise", info->rotation);
+    const AVFrame *tags = info->tags;
+    printf("\nformat       %s\ncolour       range %s, matrix %s, primaries %s, transfer %s\n",
+           info->pixel_format, or_unknown(av_color_range_name(tags->color_range)),
+           or_unknown(av_color_space_name(tags->colorspace)),
+           or_unknown(av_color_primaries_name(tags->color_primaries)),
+           or_unknown(av_color_transfer_name(tags->color_trc)));
+    if (!info->still)
+        printf("rate         %d/%d\n", info->rate.num, info->rate.den);
+    if (info->duration > 0)
+        printf("duration     %.3f\n", info->duration);
+    printf("tracks       %d video, %d audio\n", info->video_tracks, info->audio_tracks);
+    print_sphere(info);
+    printf("decoding     %s, for %s\n", info->nvdec ? "NVDEC" : "software", worker->description);
+}
+
+sst_status run_info(const options *given)
+{
+    if (given->file_count == 0)
+        return print_machine();
+    if (given->file_count > 1)
+        return SST_FAIL(SST_ERR_ARGUMENT, "info takes one file, and there are %d", given->file_count);
+    machine worker;
+    sst_av_reader *reader = NULL;
+    sst_status status = machine_open(&worker, given);
+    if (status == SST_OK)
+        status =
+            sst_av_reader_open(&reader, given->files[0], &(sst_av_reader_params){.device = worker.device});
+    if (status == SST_OK)
+        print_file(sst_av_reader_info(reader), &worker);
+    sst_av_reader_close(reader);
+    machine_close(&worker);
+    return status;
+}

@@ -1,0 +1,210 @@
+#include "tools/job.h"
+
+#include "tools/report.h"
+#include <libavutil/avstring.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+sst_status job_begin(job *work, const options *given)
+{
+    *work = (job){.given = given};
+    if (!given->output)
+        return SST_FAIL(SST_ERR_ARGUMENT, "there is no output; name one with -o");
+    if (strcmp(given->output, "-") == 0 && isatty(STDOUT_FILENO))
+        return SST_FAIL(SST_ERR_ARGUMENT, "-o - would write video to the terminal; pipe it to a program");
+    catch_stop_signals();
+    SST_TRY(machine_open(&work->machine, given));
+    if (given->lut)
+        SST_TRY(sst_lut_load(&work->lut, given->lut, &(sst_lut_params){.memory = work->machine.memory}));
+    return SST_OK;
+}
+
+sst_status job_open_inputs(job *work)
+{
+    const options *given = work->given;
+    const char **source = work->sources;
+    for (int i = 0; i < work->inputs.count; i++)
+        *source++ = work->inputs.input[i].name;
+    const char *const others[] = {given->rig, given->keyframes, given->lut};
+    for (int i = 0; i < COUNT_OF(others); i++)
+        if (others[i])
+            *source++ = others[i];
+    return inputs_open(&work->inputs, given, &work->machine);
+}
+
+sst_status job_open_one_input(job *work)
+{
+    if (work->given->file_count != 1)
+        return SST_FAIL(SST_ERR_ARGUMENT, "one input is needed, and there are %d", work->given->file_count);
+    SST_TRY(inputs_add(&work->inputs, work->given->files[0], 0, false));
+    return job_open_inputs(work);
+}
+
+sst_av_guard job_guard(const job *work)
+{
+    return (sst_av_guard){.overwrite = work->given->overwrite, .inputs = work->sources};
+}
+
+sst_status with_cure(sst_status status)
+{
+    return status == SST_ERR_EXISTS ? SST_FAIL(status, "%s; add --overwrite to replace it", sst_last_error())
+                                    : status;
+}
+
+char *name_for_view(const char *pattern, int view, int count)
+{
+    char number[16];
+    (void)snprintf(number, sizeof number, "%0*d", count > 100 ? 3 : 2, view);
+    return av_strireplace(pattern, VIEW_PLACEHOLDER, number);
+}
+
+static sst_status open_writers(job *work, const product *wanted)
+{
+    const options *given = work->given;
+    const inputs *all = &work->inputs;
+    sst_av_writer_params params = {
+        .source = all->leader->reader,
+        .width = wanted->size.width,
+        .height = wanted->size.height,
+        .sample_aspect = wanted->sample_aspect,
+        .sphere = wanted->sphere,
+        .rate = all->rate,
+        .trimmed = is_given(given, "start") || given->offsets.count,
+        .container = given->container,
+        .codec = given->codec,
+        .codec_options = given->codec_options,
+        .format = given->format,
+        .threads = wanted->outputs > 1 ? FFMAX(sst_pool_threads(work->machine.pool) / wanted->outputs, 1)
+                                       : given->threads,
+        .guard = job_guard(work),
+    };
+    params.guard.make_folders = strstr(given->output, VIEW_PLACEHOLDER);
+    for (; work->writer_count < wanted->outputs; work->writer_count++) {
+        char *name = name_for_view(given->output, work->writer_count, wanted->outputs);
+        const sst_status status = sst_av_writer_open(&work->writer[work->writer_count], name, &params);
+        av_free(name);
+        SST_TRY(status);
+    }
+    if (all->audio &&
+        sst_av_writer_copy_audio(work->writer[0], all->audio->reader, all->audio->offset) != SST_OK)
+        return SST_FAIL(SST_ERR_UNSUPPORTED, "%s, or add --audio none", sst_last_error());
+    return SST_OK;
+}
+
+static void announce(const job *work, const product *wanted)
+{
+    const sst_av_info *in = work->inputs.leader->info;
+    const sst_av_output_info *out = sst_av_writer_info(work->writer[0]);
+    char decoding[48] = "decoded in software";
+    if (in->nvdec)
+        (void)snprintf(decoding, sizeof decoding, "decoded by NVDEC (%d at once)", in->decoders);
+    report_note("on %s: %dx%d %s, %s, to %dx%d %s %s", work->machine.description, in->width, in->height,
+                in->codec, decoding, wanted->size.width, wanted->size.height, out->encoder,
+                out->pixel_format);
+    if (wanted->sphere.projection != SST_PROJECTION_AUTO && out->holds_audio && !out->holds_sphere)
+        report_note("%s has no place for spherical tags, so players will show it flat; .mp4 and .mkv have",
+                    work->given->output);
+}
+
+/* How much has been written. */
+typedef struct tally {
+    long frames;
+    double end;
+} tally;
+
+static sst_status make_frames(job *work, const product *wanted, tally *made)
+{
+    const double length = inputs_length(&work->inputs);
+    const bool still = sst_av_writer_info(work->writer[0])->still;
+    while (!(still && made->frames)) {
+        moment now;
+        bool found = false;
+        SST_TRY(inputs_next(&work->inputs, &now, &found));
+        if (!found || stop_requested())
+            break;
+        sst_frame frames[MAX_VIEWS];
+        for (int i = 0; i < work->writer_count; i++)
+            SST_TRY(sst_av_writer_frame(work->writer[i], &frames[i]));
+        SST_TRY(wanted->render(wanted->self, &now, frames));
+        if (now.before_start)
+            continue;
+        made->end = now.time + now.duration;
+        if (still) /* A picture is saved at once, so this is the last chance to hold it back. */
+            SST_TRY(inputs_check(&work->inputs, made->end));
+        for (int i = 0; i < work->writer_count; i++)
+            SST_TRY(sst_av_write(work->writer[i], now.time, now.duration));
+        report_progress(++made->frames, made->end - work->inputs.start, length);
+    }
+    return SST_OK;
+}
+
+static sst_status explain_no_frames(const job *work)
+{
+    const inputs *all = &work->inputs;
+    if (stop_requested())
+        return SST_FAIL(SST_ERR_FILE, "stopped before the first frame");
+    SST_TRY(inputs_check(all, all->start));
+    if (all->exhausted)
+        return SST_FAIL(SST_ERR_ARGUMENT, "%s ends before %s", all->leader->name,
+                        all->start > 0 ? "--start" : "all cameras have begun; check --offset");
+    return SST_FAIL(SST_ERR_ARGUMENT, "%s has no frame between --start and --end", all->leader->name);
+}
+
+static void note_unused_footage(const inputs *all, double end)
+{
+    for (const input *one = all->input; all->exhausted && one < all->input + all->count; one++) {
+        const double unused = one->info->duration - one->offset - end;
+        if (!one->ran_out && unused > 1)
+            report_note("the last %.1f s of %s are left out, as another input ends first", unused, one->name);
+    }
+}
+
+static sst_status finish(job *work, const tally *made)
+{
+    const inputs *all = &work->inputs;
+    char damage[1024] = "";
+    if (inputs_check(all, made->end) != SST_OK)
+        av_strlcpy(damage, sst_last_error(), sizeof damage);
+    sst_av_ending ending = all->audio && all->audio->ran_out && !stop_requested() && isinf(all->end)
+                               ? SST_AV_ENDING_WHOLE
+                               : SST_AV_ENDING_CUT;
+    if (*damage)
+        ending = SST_AV_ENDING_DAMAGED;
+    const char *path = NULL;
+    for (int i = work->writer_count - 1; i >= 0; i--)
+        SST_TRY(sst_av_writer_finish(work->writer[i], ending, &path));
+    report_done(made->frames);
+    if (*damage)
+        return SST_FAIL(SST_ERR_FILE, "%s; the %ld frames that could be read are in %s", damage, made->frames,
+                        path);
+    if (stop_requested())
+        return SST_FAIL(SST_ERR_FILE, "stopped; %s holds the first %ld frames", path, made->frames);
+    note_unused_footage(all, made->end);
+    return SST_OK;
+}
+
+static sst_status run(job *work, const product *wanted)
+{
+    SST_TRY(open_writers(work, wanted));
+    announce(work, wanted);
+    tally made = {0};
+    SST_TRY(make_frames(work, wanted, &made));
+    return made.frames ? finish(work, &made) : explain_no_frames(work);
+}
+
+sst_status job_run(job *work, const product *wanted)
+{
+    const sst_status status = with_cure(run(work, wanted));
+    machine_wait(&work->machine);
+    return status;
+}
+
+void job_end(job *work)
+{
+    for (int i = 0; i < work->writer_count; i++)
+        sst_av_writer_close(work->writer[i]);
+    inputs_close(&work->inputs);
+    sst_lut_destroy(work->lut);
+    machine_close(&work->machine);
+}

@@ -1,0 +1,90 @@
+/* The command line: one table of options, from which both the parser and --help work. */
+#pragma once
+
+#include <stdio.h>
+#include <stitchstage/av_writer.h>
+#include <stitchstage/stitchstage.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+/* Each option lists the subcommands that take it. */
+typedef unsigned command_set;
+enum {
+    CROP = 1 << 0,
+    SCALE = 1 << 1,
+    WARP = 1 << 2,
+    VIEWS = 1 << 3,
+    STITCH = 1 << 4,
+    MAP = 1 << 5,
+    INFO = 1 << 6,
+};
+
+enum { MAX_INPUTS = SST_MAX_RIG_CAMERAS, MAX_VIEWS = SST_MAX_COVER, MAX_OPTIONS = 96 };
+enum { DEVICE_AUTO = -2, DEVICE_CPU = -1 };
+enum { AUDIO_FIRST = -2, AUDIO_NONE = -1 };
+
+typedef struct number_list {
+    double value[MAX_INPUTS];
+    int count;
+} number_list;
+
+typedef struct view_list {
+    sst_camera camera[MAX_VIEWS];
+    int count;
+} view_list;
+
+/* Strings point into argv. What is not given is 0, unless a comment says otherwise. */
+typedef struct options {
+    char **files;
+    int file_count;
+    const char *output;
+
+    int x, y;
+    bool no_wrap;
+    sst_size size;
+
+    sst_camera input, view; /* Read them through with_input_options and with_view_options. */
+    const char *rig, *keyframes;
+    number_list offsets;
+    sst_blend blend;
+    bool no_match_exposure;
+
+    view_list views;
+    int cover;
+    sst_size grid;
+    const char *poses;
+
+    bool reverse;
+    int camera;
+
+    sst_filter filter;
+    bool no_antialias;
+    const char *lut;
+
+    double start, end; /* The end is INFINITY. */
+    AVRational fps;
+    sst_size in_size;
+    const char *in_format, *container, *codec, *format;
+    AVDictionary *codec_options;
+    int audio;  /* AUDIO_FIRST, AUDIO_NONE or an input's number. */
+    int device; /* DEVICE_AUTO, DEVICE_CPU or a GPU's number. */
+    int threads, decoders;
+    bool overwrite, quiet, verbose, help;
+
+    bool given[MAX_OPTIONS];
+} options;
+
+/* argv[0] is the subcommand's name. Release the options even if this fails. */
+sst_status options_parse(options *parsed, command_set command, int argc, char **argv);
+void options_release(options *parsed);
+
+bool is_given(const options *parsed, const char *name);
+
+/* `defaults`, with the fields that options have set. */
+sst_camera with_input_options(const options *parsed, sst_camera defaults);
+sst_camera with_view_options(const options *parsed, sst_camera defaults);
+
+/* `asked`, or `usual` if both its sides are 0. One side of 0 keeps the usual shape, rounded to even. */
+sst_size completed_size(sst_size asked, sst_size usual);
+
+void print_options(FILE *stream, command_set command);

@@ -2,6 +2,7 @@
 EXTRA_PROGRAMS = bench/bench
 EXTRA_LTLIBRARIES = bench/libkernels.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
+EXTRA_DIST += bench/command.sh
 
 EXTRA_DIST += bench/elements.sh
 

@@ -18,3 +18,13 @@ pipelines_detect_CFLAGS = $(AM_CFLAGS) $(GSTREAMER_CFLAGS)
 pipelines_detect_LDADD = $(GSTREAMER_LIBS)
 pipelines_pan_CFLAGS = $(AM_CFLAGS) $(GSTREAMER_CFLAGS)
 pipelines_pan_LDADD = $(GSTREAMER_TEST_LIBS)
+
+# The examples for the FFmpeg bridge and the command. tests/command_time_test.sh runs them.
+EXTRA_DIST += pipelines/split-job.sh
+
+if HAVE_FFMPEG
+check_PROGRAMS += pipelines/crop_video
+endif
+
+pipelines_crop_video_CPPFLAGS = $(FFMPEG_CPPFLAGS)
+pipelines_crop_video_LDADD = $(FFMPEG_LDADD)

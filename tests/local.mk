@@ -142,3 +142,20 @@ tests_libsupport_la_SOURCES = \
 	tests/support/texture_model.h \
 	tests/support/window.c \
 	tests/support/window.h
+
+command_tests = \
+	tests/command_geometry_test.sh \
+	tests/command_media_test.sh \
+	tests/command_safety_test.sh \
+	tests/command_time_test.sh
+EXTRA_DIST += $(command_tests) tests/support/command.sh
+
+if HAVE_FFMPEG
+if HAVE_CHECK
+check_PROGRAMS += tests/av_test
+TESTS += tests/av_test $(command_tests)
+endif
+endif
+
+tests_av_test_CPPFLAGS = $(FFMPEG_CPPFLAGS)
+tests_av_test_LDADD = $(LDADD) $(FFMPEG_LDADD)

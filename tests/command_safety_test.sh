@@ -1,0 +1,190 @@
+#!/usr/bin/env bash
+# Nothing is destroyed or passed off as complete, and every mistake gets one sentence.
+# shellcheck disable=SC2317 # run_cases calls the cases by name.
+# shellcheck source=tests/support/command.sh
+source "$(dirname "$0")/support/command.sh"
+
+once_nothing_is_replaced_unasked() {
+    pattern in.mp4 128x64 0.2
+    for out in out.mp4 out.png 3.png; do
+        echo precious >$out
+    done
+    refused "out.mp4 exists; add --overwrite" sst crop in.mp4 -o out.mp4
+    refused "out.png exists; add --overwrite" sst crop in.mp4 -o out.png
+    refused "3.png exists; add --overwrite" sst crop in.mp4 -o %d.png
+    refused "out.png exists; add --overwrite" sst views in.mp4 -o '{view}/%d.jpg' --cover 6 --poses out.png
+    refused "no video codec" sst crop in.mp4 -o out.mp4 --overwrite --codec nothing
+    same "$(cat out.mp4 out.png 3.png | xargs)" "precious precious precious"
+    chmod 600 out.mp4
+    sst crop in.mp4 -o out.mp4 --overwrite
+    same "$(frame_count out.mp4) $(stat -c %a out.mp4)" "5 600"
+}
+
+once_an_input_is_never_replaced() {
+    pattern in.mkv 128x64 0.2
+    pattern %02d.png 128x64 0.2
+    ln in.mkv hard.mkv
+    ln -s in.mkv soft.mkv
+    md5sum ./* >sums
+    for out in in.mkv ./in.mkv hard.mkv soft.mkv; do
+        refused "is an input" sst crop in.mkv -o $out --overwrite --x 3
+    done
+    # shellcheck disable=SC2094 # That is the mistake under test.
+    refused "is an input" sst crop - -o in.mkv --overwrite --x 3 <in.mkv
+    refused "is an input" sst crop %02d.png -o ./%02d.png --overwrite --x 3
+    refused "is an input" sst crop %02d.png -o 04.png --overwrite --x 3
+    md5sum --quiet -c sums
+}
+
+once_a_failed_write_leaves_nothing() {
+    pattern in.y4m 128x64 1
+    (
+        ulimit -f 50
+        refused "cannot write out.y4m: File too large" sst crop in.y4m -o out.y4m
+    )
+    refused "cannot write missing/out.mp4" sst crop in.y4m -o missing/out.mp4
+    refused "No space left" sst crop in.y4m -o /dev/full --container y4m
+    only_files in.y4m
+}
+
+both_a_truncated_input_is_reported() {
+    for clip in in.mp4 in.mkv in.y4m in.avi; do
+        pattern whole.$clip 160x160 2 -movflags faststart
+        head -c $(($(stat -c %s whole.$clip) * 2 / 3)) whole.$clip >$clip
+        refused "cut short" sst crop $clip -o out.mp4
+        [[ ! -e out.mp4 ]] || fail "out.mp4 looks finished"
+        (($(frame_count out.partial-*.mp4) > 10))
+        rm out.partial-*
+        sst crop $clip -o early.mp4 --end 0.2 --overwrite
+    done
+    refused "cut short" sst crop - -o out.mkv <in.y4m
+    pattern whole.jpg 160x160 0.04
+    head -c $(($(stat -c %s whole.jpg) * 2 / 3)) whole.jpg >in.jpg
+    refused "in.jpg is damaged" sst crop in.jpg -o out.jpg
+    [[ ! -e out.jpg ]]
+}
+
+once_a_gap_in_a_sequence_is_reported() {
+    for missing in 04 05; do
+        pattern %02d.png 64x32 0.4
+        rm $missing.png
+        refused "%02d.png has a gap in its numbers" sst crop %02d.png -o out.mp4
+    done
+}
+
+once_a_damaged_input_is_reported() {
+    pattern in.mp4 160x160 2 -g 10 -movflags faststart
+    head -c 600 /dev/zero | tr '\0' '\252' |
+        dd of=in.mp4 bs=1 seek=$(($(stat -c %s in.mp4) / 2)) conv=notrunc status=none
+    refused "in.mp4 is damaged" sst crop in.mp4 -o out.mp4
+    [[ ! -e out.mp4 ]]
+}
+
+# The input falls silent without ending, so only the signal can end the run.
+both_ctrl_c_leaves_a_playable_file() {
+    pattern in.y4m 256x128 4
+    mkfifo feed
+    set -m # Without job control, background commands ignore SIGINT.
+    "$program" crop - -o out.mp4 --device "$device" <feed &
+    local child=$! status=0
+    exec 3>feed
+    cat in.y4m >&3
+    kill -INT $child
+    trap : INT # A child that dies of it takes the shell along.
+    wait $child || status=$?
+    same $status 130
+    (($(frame_sums out.mp4 | wc -l) > 50))
+    only_files in.y4m out.mp4
+}
+
+once_odd_names_are_just_names() {
+    pattern in.png 128x64 0.04
+    for name in '100%d.png' 'a:b.png' '-x y.png' 'süß.png'; do
+        cp in.png "./$name"
+        sst crop -o "copy:${name//%/}.mkv" --codec png -- "$name"
+        same "$(frame_sums "./copy:${name//%/}.mkv")" "$(frame_sums in.png)"
+    done
+}
+
+once_untagged_shapes_need_from() {
+    pattern square.png 64x64 0.04
+    pattern cube.png 96x64 0.04
+    refused "try --from fisheye" sst warp square.png -o out.png
+    refused "try --from eac" sst views cube.png -o out.png --cover 6
+    sst warp square.png -o out.png --from fisheye
+}
+
+once_mistakes_name_their_cause() {
+    pattern in.mp4 128x64 0.08
+    ff -f lavfi -i sine=d=0.1 sound.wav
+    echo text >text.mp4
+    local words arguments
+    while IFS='|' read -r words arguments; do
+        # shellcheck disable=SC2086 # It holds several words.
+        refused "$words" "$program" $arguments --quiet
+    done <<'CASES'
+'blur' is no command|blur
+crop has no option --yaw|crop in.mp4 -o o.mp4 --yaw 3
+name one with -o|warp in.mp4
+one input is needed, and there are 2|warp in.mp4 in.mp4 -o o.mp4
+cannot open gone.mp4: No such file|warp gone.mp4 -o o.mp4
+text.mp4 is no video|warp text.mp4 -o o.mp4
+sound.wav holds no video|warp sound.wav -o o.mp4
+o.xyz tells no kind of file|warp in.mp4 -o o.xyz
+o.wav cannot hold video|warp in.mp4 -o o.wav
+--yaw: 'nan' is not a number|warp in.mp4 -o o.mp4 --yaw nan
+--yaw: '1,5' is not a number|warp in.mp4 -o o.mp4 --yaw 1,5
+--fov: '-3' is not above 0|warp in.mp4 -o o.mp4 --fov -3
+180|warp in.mp4 -o o.mp4 --fov 200
+--size: '40000x2' is not a size|warp in.mp4 -o o.mp4 --size 40000x2
+--to: 'round' is no projection|warp in.mp4 -o o.mp4 --to round
+--start: 'soon' is not a time|warp in.mp4 -o o.mp4 --start soon
+--fps: '0' is not a frame rate|warp in.mp4 -o o.mp4 --fps 0
+--device: there is no|warp in.mp4 -o o.mp4 --device cuda:99
+has no option 'cfr'|warp in.mp4 -o o.mp4 --codec-option cfr=3
+'yuv9' is no pixel format|warp in.mp4 -o o.mp4 --format yuv9
+cannot hold the format rgba|warp in.mp4 -o o.jpg --format rgba
+cannot hold h264|warp in.mp4 -o o.webm --codec libx264
+gone.cube|warp in.mp4 -o o.mp4 --lut gone.cube
+gone.csv|warp in.mp4 -o o.mp4 --keyframes gone.csv
+either --view|views in.mp4 -o o.mp4
+has no room for 6 views|views in.mp4 -o o.mp4 --cover 6 --grid 2x2
+--poses needs a folder|views in.mp4 -o o.mp4 --cover 6 --poses p.json
+stitch needs --rig|stitch in.mp4 -o o.mp4
+names no pictures|stitch -o o.mp4 --rig dual-fisheye
+takes 2 inputs|stitch in.mp4 -o o.mp4 --rig gopro-max
+--offset needs|stitch in.mp4 in.mp4 -o o.mp4 --rig dual-fisheye-split --offset 1
+CASES
+    only_files in.mp4 sound.wav text.mp4
+}
+
+once_it_says_what_it_uses_and_no_more() {
+    pattern in.mp4 128x64 0.2
+    local said
+    said=$("$program" crop in.mp4 -o out.mp4 --device cpu --threads 3 2>&1)
+    same "$said" "stitchstage: on the CPU (3 threads): 128x64 h264, decoded in software, to 128x64 libx264 yuv420p"
+    same "-$(sst crop in.mp4 -o quiet.mp4 2>&1)" -
+    has "$("$program" info in.mp4)" $'size         128x64\nformat       yuv420p'
+    has "$("$program" info)" "libx264"
+}
+
+once_a_terminal_gets_a_progress_line() {
+    command -v script >/dev/null || skip "script is not installed"
+    pattern in.y4m 256x128 4
+    local slowly='(head -c 2000000 in.y4m; sleep 1; tail -c +2000001 in.y4m)'
+    has "$(script -qec "$slowly | '$program' crop - -o out.y4m --end 4 --device cpu" /dev/null </dev/null)" " left"
+}
+
+once_every_option_is_in_the_manual() {
+    local subcommand option help manual
+    manual=$(sed 's/\\-/-/g' "$source_root/tools/stitchstage.1")
+    for subcommand in $("$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do
+        help=$("$program" "$subcommand" --help)
+        has "${help#*Examples:}" "stitchstage $subcommand"
+        grep -oE '^  (-., )?--[a-z-]+' <<<"$help" | while read -r option; do
+            grep -qE -- "${option#*, }([^a-z-]|$)" <<<"$manual" || fail "the man page lacks $option"
+        done
+    done
+}
+
+run_cases

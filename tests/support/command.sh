@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Sourced by the tests of the command, which is SST_COMMAND or the one in the current build folder.
+
+# shellcheck source=tests/support/tap.sh
+source "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
+program=$(realpath "${SST_COMMAND:-tools/stitchstage}")
+
+count_gpus() {
+    "$program" info | grep -c '^cuda:'
+}
+
+# sst COMMAND ARGUMENT...: the command, on the back end under test.
+sst() {
+    "$program" "$1" --device "$device" --quiet "${@:2}"
+}
+
+need_encoder() {
+    ff -f lavfi -i testsrc2=64x64:d=0.04 -c:v "$1" -f null - 2>/dev/null || skip "ffmpeg cannot encode with $1"
+}
+
+frame_times() {
+    probe "$1" packet=pts_time | tr ' ' '\n' | sort -g
+}
+
+audio_sums() {
+    ff -i "$1" -map a -c copy -f framemd5 - | awk -F, '!/^#/ { print $6 } END { exit !NR }'
+}
+
+# similar DECIBELS FILE FILE: the PSNR over all frames is at least that.
+similar() {
+    local psnr
+    psnr=$(ffmpeg -nostdin -i "$2" -i "$3" -lavfi psnr -f null - 2>&1 | sed -n 's/.*average:\([0-9inf]*\).*/\1/p')
+    [[ $psnr == inf ]] || ((${psnr:-0} >= $1)) || fail "$2 and $3 agree to ${psnr:-no} dB, not $1"
+}
+
+# refused WORDS COMMAND...: it fails with one line that holds the words.
+refused() {
+    local message
+    message=$("${@:2}" 2>&1 >/dev/null) && fail "succeeded: ${*:2}"
+    has "$message" "$1"
+    same "$(wc -l <<<"$message")" 1
+}
+
+# The folder holds exactly these files.
+only_files() {
+    same "$(find . -type f -printf '%P\n' | sort | xargs)" "$*"
+}

@@ -2,6 +2,7 @@
 
 #include "kernels/failure.h"
 #include "lib/angles.h"
+#include <stdio.h>
 #include <stitchstage/names.h>
 #include <string.h>
 
@@ -213,11 +214,14 @@ static sst_status plan_faces(camera_model *model, const request *r)
         least_width = 5;
         least_height = 2;
     }
-    if (model->width < least_width || model->height < least_height)
-        return FAIL(SST_ERR_ARGUMENT, "the %s's picture is %dx%d; %s%s needs at least %dx%d", r->role,
-                    model->width, model->height, sst_name_of(SST_ENUM_PROJECTION, (int)r->projection),
-                    r->camera->padding_pixels ? " with this padding" : "", least_width, least_height);
-    return SST_OK;
+    if (model->width >= least_width && model->height >= least_height)
+        return SST_OK;
+    char padded[48] = "";
+    if (r->camera->padding_pixels)
+        (void)snprintf(padded, sizeof padded, " with %d pixels of padding", r->camera->padding_pixels);
+    return FAIL(SST_ERR_ARGUMENT, "the %s's picture is %dx%d; %s%s needs at least %dx%d", r->role,
+                model->width, model->height, sst_name_of(SST_ENUM_PROJECTION, (int)r->projection), padded,
+                least_width, least_height);
 }
 
 static sst_status plan_eyes(camera_plan *plan, sst_stereo stereo, int width, int height, const char *role)

@@ -79,7 +79,7 @@ sst_status check_outputs(const sst_view *outputs, int count, const sst_frame *in
         return FAIL(SST_ERR_ARGUMENT, "the number of views is %d, outside 1..%d", count, SST_MAX_VIEWS);
     for (int i = 0; i < count; i++)
         TRY(blame_output(check_output(&outputs[i].frame, &outputs[0].frame, inputs, input_count), i, count));
-    return SST_OK;
+    return check_destinations_apart(&outputs->frame, sizeof *outputs, count);
 }
 
 static warp_grid grid_of(const warp_job *job, sst_siting siting, int first_write, int end_write)

@@ -7,8 +7,9 @@
 #include "kernels/math/srgb.h"
 #include "kernels/math/warp_job.h"
 
-/* Positions this far outside a layer still count as inside, so that rounding opens no gap between two. */
-#define LAYER_SLACK (1.0F / 32)
+/* Positions this far outside a layer still count as inside, so that rounding opens no gap between two. With
+ * the mesh's error, it stays within the 1/32 pixel that is promised. */
+#define LAYER_SLACK (1.0F / 64)
 
 MATH_FN const warp_frame *layer_frame(warp_scene scene, bool rig, int layer)
 {

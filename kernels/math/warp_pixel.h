@@ -70,7 +70,7 @@ MATH_FN int continue_position(const camera_model *input, int face, float *x, flo
 }
 
 /* What a sample outside the box would hold. It may fall between samples that exist: on a neighbouring face,
- * or in the chroma of a picture of odd width. */
+ * or in the chroma of a picture of odd width. Nearest must not invent values, so it takes one of them. */
 COLD_FN channels load_beyond(const plane_reader *reader, int column, int row)
 {
     const layer_plane *plane = &reader->plane;
@@ -78,8 +78,10 @@ COLD_FN channels load_beyond(const plane_reader *reader, int column, int row)
     float y = real_divide((float)row - plane->offset_y, plane->scale_y);
     const int face = continue_position(&reader->scene.job->input, reader->layer, &x, &y);
     const plane_reader there = reader_of(reader->scene, false, face, reader->index);
-    return bilinear_clamped(&there, x * plane->scale_x + plane->offset_x,
-                            y * plane->scale_y + plane->offset_y);
+    const float u = x * plane->scale_x + plane->offset_x;
+    const float v = y * plane->scale_y + plane->offset_y;
+    const bool nearest = reader->scene.job->filter == SST_FILTER_NEAREST;
+    return bilinear_clamped(&there, nearest ? nearest_center(u) : u, nearest ? nearest_center(v) : v);
 }
 
 MATH_FN channels load_anywhere(const plane_reader *reader, int column, int row)
@@ -144,14 +146,8 @@ COLD_FN channels filter_plane(warp_scene scene, bool rig, int layer, int index, 
     const sst_filter filter = scene.job->filter;
     const float u = x * reader.plane.scale_x + reader.plane.offset_x;
     const float v = y * reader.plane.scale_y + reader.plane.offset_y;
-    if (filter == SST_FILTER_NEAREST) {
-        /* It must not invent values, as interpolating past an edge could. */
-        const int column = (int)nearest_center(u);
-        const pixel_box box = reader.plane.box;
-        const bool wraps = !rig && (scene.job->input.edges & EDGE_WRAPS);
-        return load_clamped(&reader, wraps && column == box.right ? box.left : column,
-                            (int)nearest_center(v));
-    }
+    if (filter == SST_FILTER_NEAREST)
+        return load_anywhere(&reader, (int)nearest_center(u), (int)nearest_center(v));
     const jacobian footprint = steps_in_plane(steps, grid, &reader.plane);
     if (filter == SST_FILTER_LINEAR)
         return filter_linear(&reader, scene.job->antialias ? tap_grid_of(footprint) : single_tap(), u, v);

@@ -1,6 +1,6 @@
 # `make bench` runs every case, and `make bench CASES="'cuda: crop nv12' 8k"` those that hold one of the words.
 EXTRA_PROGRAMS = bench/bench
-EXTRA_LTLIBRARIES = bench/libkernels.la
+EXTRA_LTLIBRARIES = bench/libkernels.la bench/liboptics.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += bench/command.sh
 
@@ -10,7 +10,7 @@ EXTRA_DIST += bench/elements.sh
 bench: bench/bench$(EXEEXT)
 	bench/bench $(CASES)
 
-bench_bench_LDADD = libstitchstage.la -lm
+bench_bench_LDADD = bench/liboptics.la libstitchstage.la -lm
 
 bench_bench_SOURCES = \
 	bench/bench.h \
@@ -25,11 +25,19 @@ bench_bench_SOURCES = \
 	bench/texture.c \
 	bench/scale.c \
 	bench/photo.c \
-	bench/timing.c
+	bench/timing.c \
+	bench/warp.c \
+	bench/warp.h \
+	bench/warp_pattern.c
+
+bench_liboptics_la_SOURCES = tests/support/optics.c
+EXTRA_DIST += bench/grid_sample.py
 
 bench_libkernels_la_SOURCES = \
 	bench/crop_peer.cu \
-	bench/flat_copy.cu
+	bench/flat_copy.cu \
+	bench/map_builder.cu \
+	bench/map_builder.h
 
 if HAVE_CUDA
 bench_bench_LDADD += bench/libkernels.la $(NPP_LIBS) $(CUDA_LIBS)
@@ -37,7 +45,7 @@ endif
 
 if HAVE_NPP
 AM_CFLAGS += $(NPP_CFLAGS)
-bench_bench_SOURCES += bench/npp.c
+bench_bench_SOURCES += bench/npp.c bench/remap_peer.c
 endif
 
 if HAVE_ZIMG
@@ -47,6 +55,6 @@ endif
 
 if HAVE_AVFILTER
 AM_CFLAGS += $(AVFILTER_CFLAGS)
-bench_bench_SOURCES += bench/filter_peer.c
+bench_bench_SOURCES += bench/filter_peer.c bench/v360_peer.c
 bench_bench_LDADD += $(AVFILTER_LIBS)
 endif

@@ -28,7 +28,16 @@ library_tests = \
 	tests/texture_surface_test \
 	tests/texture_test \
 	tests/views_test \
-	tests/volume_test
+	tests/volume_test \
+	tests/warp_edge_test \
+	tests/warp_format_test \
+	tests/warp_large_test \
+	tests/warp_photo_test \
+	tests/warp_plan_test \
+	tests/warp_projection_test \
+	tests/warp_refusal_test \
+	tests/warp_v360_test \
+	tests/warp_views_test
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la
@@ -128,18 +137,24 @@ tests_libsupport_la_SOURCES = \
 	tests/support/footage.h \
 	tests/support/lut_reference.c \
 	tests/support/lut_reference.h \
+	tests/support/optics.c \
+	tests/support/optics.h \
 	tests/support/picture.c \
 	tests/support/picture.h \
 	tests/support/runner.c \
 	tests/support/runner.h \
 	tests/support/scale_reference.c \
 	tests/support/scale_reference.h \
+	tests/support/shot.c \
+	tests/support/shot.h \
 	tests/support/signal.c \
 	tests/support/signal.h \
 	tests/support/slab.c \
 	tests/support/slab.h \
 	tests/support/texture_model.c \
 	tests/support/texture_model.h \
+	tests/support/warp_reference.c \
+	tests/support/warp_reference.h \
 	tests/support/window.c \
 	tests/support/window.h
 

@@ -19,6 +19,7 @@ cases=(
     "panowarp yaw=190 fov=90 width=1920 height=1080"
     "panowarp yaw=30 pitch=20 roll=10"
     "panoviews grid=4x3 width=640 height=640"
+    "panostitch rig=dual-fisheye:fov=195"
     "tee name=t ! queue ! m.sink t. ! queue ! panoviews grid=4x3 width=640 height=640 ! m.view_0 panomap name=m"
 )
 

@@ -6,7 +6,8 @@ EXTRA_DIST += \
 	pipelines/little-planet.sh \
 	pipelines/play.h \
 	pipelines/reframe.csv \
-	pipelines/reframe.sh
+	pipelines/reframe.sh \
+	pipelines/stitch.sh
 
 if HAVE_GSTREAMER
 check_PROGRAMS += \

@@ -99,6 +99,7 @@ element_tests = \
 	tests/element_crop_test \
 	tests/element_map_test \
 	tests/element_scale_test \
+	tests/element_stitch_test \
 	tests/element_warp_test
 if HAVE_CUDA_MEMORY
 element_tests += tests/element_cuda_test
@@ -125,6 +126,8 @@ tests_element_map_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_map_test_LDADD = $(ELEMENT_LDADD)
 tests_element_scale_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_scale_test_LDADD = $(ELEMENT_LDADD)
+tests_element_stitch_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_stitch_test_LDADD = $(ELEMENT_LDADD)
 tests_element_warp_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_warp_test_LDADD = $(ELEMENT_LDADD)
 

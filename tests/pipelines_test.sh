@@ -91,6 +91,15 @@ both_dewarp_shows_the_right_of_the_circle_in_the_second_view() {
     assert_example dewarp.sh 1280x960 960 240
 }
 
+# The front lens looks at the panorama's middle, and the back one is left black.
+once_stitch_joins_one_file_for_each_lens() {
+    dot_video front.mp4 512x512 256 256
+    ff -f lavfi -i color=black:512x512:d=0.2 -c:v mpeg4 back.mp4
+    "$source_root/pipelines/stitch.sh" dual-fisheye-split:fov=192 out.mov front.mp4 back.mp4
+    same "$(probe out.mov stream=width,height,nb_frames)" "960 480 5"
+    near 1.5 "$(spot out.mov)" "480 240"
+}
+
 once_detect_prints_one_box_for_each_frame() {
     dot_video in.mp4 1024x512 640 256
     "$build/pipelines/detect" in.mp4 >boxes

@@ -64,28 +64,19 @@ static const PanoProperty optics[] = {
     {0},
 };
 
-void pano_input_pose_install(gpointer klass, size_t offset)
-{
-    static const PanoProperty mount[] = {
-        {"mount", "Where the input's camera looks when its angles are 0", PANO_ENUM, FIELD(mount), PANO_LIVE,
-         .enum_type = mount_type},
-        {0},
-    };
-    pano_properties_install(klass, mount, offset, "");
-    pano_properties_install(klass, pose, offset, "in-");
-}
-
 void pano_input_install(gpointer klass, size_t offset)
 {
-    static const PanoProperty stereo[] = {
+    static const PanoProperty rows[] = {
+        {"mount", "Where the input's camera looks when its angles are 0", PANO_ENUM, FIELD(mount), PANO_LIVE,
+         .enum_type = mount_type},
         {"in-stereo", "Where the input's two eyes lie", PANO_ENUM, FIELD(stereo), PANO_RENEGOTIATES,
          .enum_type = stereo_type},
         {0},
     };
-    pano_input_pose_install(klass, offset);
     pano_properties_install(klass, projection, offset, "in-");
+    pano_properties_install(klass, pose, offset, "in-");
     pano_properties_install(klass, optics, offset, "in-");
-    pano_properties_install(klass, stereo, offset, "");
+    pano_properties_install(klass, rows, offset, "");
 }
 
 void pano_size_install(gpointer klass, size_t offset)

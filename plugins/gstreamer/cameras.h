@@ -20,7 +20,6 @@ typedef struct PanoView {
 
 /* For class_init: the struct lies `offset` bytes into the object. */
 void pano_input_install(gpointer klass, size_t offset);
-void pano_input_pose_install(gpointer klass, size_t offset); /* Only `mount` and the angles. */
 void pano_view_install(gpointer klass, size_t offset);
 void pano_size_install(gpointer klass, size_t offset); /* `width` and `height` of an sst_size. */
 

@@ -51,7 +51,7 @@ static void drain(PanoEngine *engine)
         pano_flight_drain(engine->flight);
 }
 
-static void release_plans(PanoEngine *engine)
+void pano_engine_replan(PanoEngine *engine)
 {
     drain(engine);
     if (engine->stream)
@@ -64,7 +64,7 @@ static void release_plans(PanoEngine *engine)
 /* Releases all that belongs to the current context, and moves to `next`, which may be NULL. */
 static void leave_context(PanoEngine *engine, GstObject *next)
 {
-    release_plans(engine);
+    pano_engine_replan(engine);
     if (engine->stream) {
         pano_context_push(engine->context);
         g_clear_pointer(&engine->flight, pano_flight_free);
@@ -83,7 +83,7 @@ static void set_active_device(PanoEngine *engine, PanoDevice device)
 {
     if (device == engine->active_device)
         return;
-    release_plans(engine);
+    pano_engine_replan(engine);
     GST_OBJECT_LOCK(engine->element);
     engine->active_device = device;
     GST_OBJECT_UNLOCK(engine->element);
@@ -225,7 +225,7 @@ bool pano_engine_configure(PanoEngine *engine, PanoPorts ports, PanoCost cost)
 void pano_engine_update(PanoEngine *engine)
 {
     if (pano_plans_update(&engine->plans, engine->element))
-        release_plans(engine);
+        pano_engine_replan(engine);
 }
 
 void pano_engine_see_event(PanoEngine *engine, GstEvent *event)

@@ -85,6 +85,9 @@ void pano_engine_share_stream(PanoEngine *engine, PanoStream *stream);
 /* Takes up changed properties of the plans; before each frame. */
 void pano_engine_update(PanoEngine *engine);
 
+/* Releases the plans, once their work has run. */
+void pano_engine_replan(PanoEngine *engine);
+
 /* Lets go of all input buffers on the events after which upstream expects them back. */
 void pano_engine_see_event(PanoEngine *engine, GstEvent *event);
 

@@ -37,6 +37,7 @@ plugins_gstreamer_libgststitchstage_la_SOURCES = \
 	plugins/gstreamer/panolut.c \
 	plugins/gstreamer/panomap.c \
 	plugins/gstreamer/panoscale.c \
+	plugins/gstreamer/panostitch.c \
 	plugins/gstreamer/panoviews.c \
 	plugins/gstreamer/panowarp.c \
 	plugins/gstreamer/pinned.c \
@@ -51,6 +52,8 @@ plugins_gstreamer_libgststitchstage_la_SOURCES = \
 	plugins/gstreamer/regions.h \
 	plugins/gstreamer/sightings.c \
 	plugins/gstreamer/sightings.h \
+	plugins/gstreamer/stitch_pad.c \
+	plugins/gstreamer/stitch_pad.h \
 	plugins/gstreamer/views_pad.c \
 	plugins/gstreamer/views_pad.h
 

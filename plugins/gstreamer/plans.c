@@ -66,7 +66,7 @@ sst_status pano_plans_need_scale(PanoPlans *plans, sst_memory memory)
     return sst_scale_create(&plans->scale, &params);
 }
 
-sst_status pano_plans_need_warp(PanoPlans *plans, sst_memory memory)
+static sst_status need_warp(PanoPlans *plans, sst_memory memory, const sst_stitch_params *stitch)
 {
     const sst_status status = pano_plans_need_lut(plans, memory);
     if (status != SST_OK || plans->warp)
@@ -75,7 +75,18 @@ sst_status pano_plans_need_warp(PanoPlans *plans, sst_memory memory)
                                     .no_antialias = !plans->used.antialias,
                                     .conversion.lut = plans->lut,
                                     .pool = plans->pool};
-    return sst_warp_create(&plans->warp, &params);
+    return stitch ? sst_warp_create_stitch(&plans->warp, &params, stitch)
+                  : sst_warp_create(&plans->warp, &params);
+}
+
+sst_status pano_plans_need_warp(PanoPlans *plans, sst_memory memory)
+{
+    return need_warp(plans, memory, NULL);
+}
+
+sst_status pano_plans_need_stitch(PanoPlans *plans, const sst_stitch_params *stitch)
+{
+    return need_warp(plans, stitch->memory, stitch);
 }
 
 void pano_plans_release(PanoPlans *plans)

@@ -29,6 +29,7 @@ bool pano_plans_update(PanoPlans *plans, GstElement *element);
 sst_status pano_plans_need_lut(PanoPlans *plans, sst_memory memory);
 sst_status pano_plans_need_scale(PanoPlans *plans, sst_memory memory);
 sst_status pano_plans_need_warp(PanoPlans *plans, sst_memory memory);
+sst_status pano_plans_need_stitch(PanoPlans *plans, const sst_stitch_params *stitch); /* Makes `warp`. */
 
 /* Their work must have run, and their CUDA context must be current. The pool stays. */
 void pano_plans_release(PanoPlans *plans);

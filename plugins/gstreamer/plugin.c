@@ -42,6 +42,7 @@ static gboolean register_elements(GstPlugin *plugin)
            gst_element_register(plugin, "panolut", GST_RANK_NONE, pano_lut_get_type()) &&
            gst_element_register(plugin, "panomap", GST_RANK_NONE, pano_map_get_type()) &&
            gst_element_register(plugin, "panoscale", GST_RANK_NONE, pano_scale_get_type()) &&
+           gst_element_register(plugin, "panostitch", GST_RANK_NONE, pano_stitch_get_type()) &&
            gst_element_register(plugin, "panoviews", GST_RANK_NONE, pano_views_get_type()) &&
            gst_element_register(plugin, "panowarp", GST_RANK_NONE, pano_warp_get_type());
 }

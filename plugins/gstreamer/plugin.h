@@ -13,6 +13,7 @@ GType pano_crop_get_type(void);
 GType pano_lut_get_type(void);
 GType pano_map_get_type(void);
 GType pano_scale_get_type(void);
+GType pano_stitch_get_type(void);
 GType pano_views_get_type(void);
 GType pano_warp_get_type(void);
 

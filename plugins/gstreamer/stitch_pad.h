@@ -1,0 +1,21 @@
+/* An input of panostitch: the frames of one camera, or of several that share them. */
+#pragma once
+
+#include "plugins/gstreamer/format.h"
+#include <gst/video/gstvideoaggregator.h>
+
+typedef struct PanoStitchPad {
+    GstVideoAggregatorPad parent;
+    double time_offset;
+} PanoStitchPad;
+
+GType pano_stitch_pad_get_type(void);
+
+/* Which of the rig's frames the pad carries: the number in its name. */
+int pano_stitch_pad_frame(PanoStitchPad *pad);
+
+/* The format of its current buffer; false before it has caps. */
+bool pano_stitch_pad_format(PanoStitchPad *pad, PanoFormat *format);
+
+/* Borrowed; NULL before the camera's first frame, during a gap, and after its last. */
+GstBuffer *pano_stitch_pad_picture(PanoStitchPad *pad);

@@ -195,6 +195,8 @@ both_pipes_and_sequences_carry_the_same_frames() {
     pattern %03d.png 128x64 0.2 -start_number 17
     sst crop %03d.png -o copies/%d.tif
     same "$(frame_sums copies/%d.tif)" "$(frame_sums 'concat:017.png|018.png|019.png|020.png|021.png')"
+    sst crop 'concat:017.png|018.png' -o two.mkv --codec png
+    same "$(frame_sums two.mkv)" "$(frame_sums copies/%d.tif | head -n 2)"
     sst crop file://"$PWD"/in.y4m -o - --container mp4 | cat >piped.mp4
     same "$(frame_count piped.mp4)" 5
 }

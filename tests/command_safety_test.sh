@@ -26,8 +26,9 @@ once_an_input_is_never_replaced() {
     ln in.mkv hard.mkv
     ln -s in.mkv soft.mkv
     md5sum ./* >sums
-    for out in in.mkv ./in.mkv hard.mkv soft.mkv; do
-        refused "is an input" sst crop in.mkv -o $out --overwrite --x 3
+    for out in in.mkv ./in.mkv hard.mkv soft.mkv "file://$PWD/in.mkv"; do
+        refused "is an input" sst crop in.mkv -o "$out" --overwrite --x 3
+        refused "is an input" sst crop file:in.mkv -o "$out" --overwrite --x 3
     done
     # shellcheck disable=SC2094 # That is the mistake under test.
     refused "is an input" sst crop - -o in.mkv --overwrite --x 3 <in.mkv
@@ -131,6 +132,7 @@ cannot open gone.mp4: No such file|warp gone.mp4 -o o.mp4
 text.mp4 is no video|warp text.mp4 -o o.mp4
 sound.wav holds no video|warp sound.wav -o o.mp4
 o.xyz tells no kind of file|warp in.mp4 -o o.xyz
+hls needs files of its own|warp in.mp4 -o o.m3u8
 o.wav cannot hold video|warp in.mp4 -o o.wav
 --yaw: 'nan' is not a number|warp in.mp4 -o o.mp4 --yaw nan
 --yaw: '1,5' is not a number|warp in.mp4 -o o.mp4 --yaw 1,5

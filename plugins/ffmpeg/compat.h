@@ -3,6 +3,7 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
 #include <stdbool.h>
 #include <stitchstage/status.h>
 #include <string.h>
@@ -11,6 +12,13 @@
 
 /* FFmpeg's words for `code` end the sentence. */
 #define FAIL_AV(status, code, format, ...) SST_FAIL(status, format ": %s", __VA_ARGS__, av_err2str(code))
+
+/* A file: URL is a path, and must be guarded as one. */
+static inline const char *without_file_scheme(const char *name)
+{
+    (void)(av_strstart(name, "file://", &name) || av_strstart(name, "file:", &name));
+    return name;
+}
 
 static inline int64_t *frame_duration(AVFrame *frame)
 {

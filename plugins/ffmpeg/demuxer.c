@@ -109,7 +109,9 @@ static sst_status open_input(demuxer *input, const char *name, const sst_av_read
     av_dict_set(&options, "pattern_type", exists ? "none" : "sequence", 0);
     av_dict_set_int(&options, "start_number_range", HIGHEST_FIRST_NUMBER + 1, 0);
 
-    const bool local = !piped && (exists || !strstr(name, "://"));
+    const char *protocol = avio_find_protocol_name(name);
+    const bool is_url = strstr(name, "://") || (protocol && strcmp(protocol, "file") != 0);
+    const bool local = !piped && (exists || !is_url);
     char *url = av_asprintf("%s%s", local ? "file:" : "", name);
     const int code = url ? avformat_open_input(&input->format, url,
                                                raw ? av_find_input_format("rawvideo") : NULL, &options)
@@ -324,6 +326,7 @@ static void seek_before(demuxer *input, double start)
 
 sst_status demuxer_open(demuxer *input, const char *name, const sst_av_reader_params *params)
 {
+    name = without_file_scheme(name);
     *input = (demuxer){.name = av_strdup(strcmp(name, "-") == 0 ? "standard input" : name),
                        .format = avformat_alloc_context(),
                        .held = av_packet_alloc(),

@@ -52,7 +52,8 @@ sst_status sst_av_guard_check(const sst_av_guard *guard, const char *path)
     if (S_ISCHR(file.st_mode) || S_ISFIFO(file.st_mode))
         return SST_OK;
     for (const char *const *input = guard->inputs; input && *input; input++)
-        if (is_same_file(*input, &file) || is_in_sequence(*input, path, &file))
+        if (is_same_file(without_file_scheme(*input), &file) ||
+            is_in_sequence(without_file_scheme(*input), path, &file))
             return SST_FAIL(SST_ERR_ARGUMENT, "%s is an input; give the output another name", path);
     return guard->overwrite ? SST_OK : SST_FAIL(SST_ERR_EXISTS, "%s exists", path);
 }

@@ -275,7 +275,7 @@ static bool suits_h264(const sst_av_writer_params *params)
 
 static sst_status try_defaults(AVCodecContext **encoder, const request *job)
 {
-    if (!av_match_name(job->container->name, "mp4,mov,matroska,mpegts,hls,dash,rtsp,ipod")) {
+    if (!av_match_name(job->container->name, "mp4,mov,matroska,mpegts,nut,rtsp,ipod")) {
         const enum AVCodecID usual =
             av_guess_codec(job->container, NULL, job->name, NULL, AVMEDIA_TYPE_VIDEO);
         if (usual == AV_CODEC_ID_NONE)

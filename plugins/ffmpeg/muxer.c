@@ -51,14 +51,17 @@ static const char *image_name(const muxer *output, char buffer[PATH_MAX], int nu
                : output->name;
 }
 
-/* Muxers that open files themselves, such as HLS with its segments, cannot work under another name. */
+/* Muxers that open files themselves, such as HLS with its segments, would get past the guard. */
 static sst_status open_container(muxer *output)
 {
     const bool is_file = !is_piped(output) && !is_url(output);
     const bool opens_itself = output->container->flags & AVFMT_NOFILE;
-    if (is_file)
-        SST_TRY(opens_itself ? sst_av_guard_check(&output->guard, output->name)
-                             : destination_claim(&output->file, &output->guard, output->name));
+    if (opens_itself && !is_url(output) && !is_a(output, "null"))
+        return SST_FAIL(SST_ERR_UNSUPPORTED,
+                        "%s needs files of its own; write one file, or pipe nut to ffmpeg",
+                        output->container->name);
+    if (is_file && !opens_itself)
+        SST_TRY(destination_claim(&output->file, &output->guard, output->name));
     char *url = output->file.path ? av_asprintf("file:%s", destination_name(&output->file))
                                   : av_strdup(is_piped(output) ? "pipe:1" : output->name);
     int code =
@@ -71,7 +74,8 @@ static sst_status open_container(muxer *output)
 
 sst_status muxer_open(muxer *output, const char *name, const sst_av_writer_params *params)
 {
-    *output = (muxer){.name = av_strdup(name), .guard = params->guard, .sphere = params->sphere};
+    *output = (muxer){
+        .name = av_strdup(without_file_scheme(name)), .guard = params->guard, .sphere = params->sphere};
     if (!output->name)
         return OUT_OF_MEMORY;
     output->container = find_container(output, params->container);
@@ -164,7 +168,6 @@ static sst_status write_header(muxer *output)
     av_dict_set(&options, "movflags", seekable ? "+write_colr" : "+write_colr+frag_keyframe+empty_moov", 0);
     if (output->file.partial)
         av_dict_set(&options, "movflags", "+faststart", AV_DICT_APPEND);
-    av_dict_set(&options, "hls_list_size", "0", 0);
     const int code = avformat_write_header(output->format, &options);
     av_dict_free(&options);
     output->has_header = code >= 0;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <stitchstage/av_writer.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { WIDTH = 64, HEIGHT = 32, FRAMES = 40 };
@@ -179,6 +180,56 @@ START_TEST(memory_limits_the_decoders)
 }
 END_TEST
 
+static void encode_in_groups_of_ten(const char *to, const char *from)
+{
+    sst_av_reader *reader = NULL;
+    sst_av_writer *writer = NULL;
+    AVDictionary *options = NULL;
+    av_dict_set(&options, "g", "10", 0);
+    assert_ok(sst_av_reader_open(&reader, from, NULL));
+    const sst_av_writer_params params = {
+        .source = reader, .width = WIDTH, .height = HEIGHT, .codec = "h264", .codec_options = options};
+    assert_ok(sst_av_writer_open(&writer, to, &params));
+    for (int i = 0; i < FRAMES; i++) {
+        sst_frame frame;
+        assert_ok(sst_av_writer_frame(writer, &frame));
+        for (int p = 0; p < SST_MAX_PLANES; p++)
+            memset(frame.plane[p].data, 100, (size_t)(frame.plane[p].pitch * sst_frame_rows(&frame, p)));
+        assert_ok(sst_av_write(writer, i / 25.0, 1 / 25.0));
+    }
+    assert_ok(sst_av_writer_finish(writer, SST_AV_ENDING_WHOLE, NULL));
+    sst_av_writer_close(writer);
+    sst_av_reader_close(reader);
+    av_dict_free(&options);
+}
+
+/* Only a reader that is at work on the later groups finds the missing end while the first is being read. */
+START_TEST(later_groups_are_decoded_meanwhile)
+{
+    char path[] = "av_test-XXXXXX.y4m", encoded[sizeof path + 4];
+    make_clip(path);
+    (void)snprintf(encoded, sizeof encoded, "%s.mp4", path);
+    encode_in_groups_of_ten(encoded, path);
+    struct stat file;
+    ck_assert(stat(encoded, &file) == 0 && truncate(encoded, file.st_size - 1) == 0);
+    sst_av_reader *reader = NULL;
+    assert_ok(sst_av_reader_open(&reader, encoded, &(sst_av_reader_params){.decoders = 4}));
+    unlink(path);
+    unlink(encoded);
+
+    for (int i = 0; i < 6; i++) {
+        sst_av_picture picture;
+        assert_ok(sst_av_read(reader, &picture));
+        sst_av_picture_release(&picture);
+    }
+    for (int waits = 0; waits < 1000 && sst_av_reader_check(reader, INFINITY) == SST_OK; waits++)
+        usleep(10000);
+    assert_refused(sst_av_reader_check(reader, INFINITY), SST_ERR_FILE, "cut short");
+    assert_ok(sst_av_reader_check(reader, 1));
+    sst_av_reader_close(reader);
+}
+END_TEST
+
 START_TEST(misuse_is_refused_and_leaves_no_file)
 {
     char path[] = "av_test-XXXXXX.y4m";
@@ -234,11 +285,13 @@ END_TEST
 
 int main(void)
 {
+    av_log_set_level(AV_LOG_QUIET);
     const test_case cases[] = {
         {wrapping_borrows_planes_and_reads_tags, ON_CPU, 1},
         {cuda_frames_are_cropped_in_ffmpegs_context, ON_GPU, 1},
         {pictures_outlive_their_reader, ON_BOTH, 1},
         {memory_limits_the_decoders, ON_CPU, 1},
+        {later_groups_are_decoded_meanwhile, ON_CPU, 1},
         {misuse_is_refused_and_leaves_no_file, ON_CPU, 1},
         {tags_and_cameras_agree, ON_CPU, 1},
     };

@@ -206,7 +206,8 @@ static void spread_if_due(lanes *self, bool group_ended)
 {
     if (self->pictures_before_spreading && (--self->pictures_before_spreading == 0 || group_ended)) {
         self->pictures_before_spreading = 0;
-        av_thread_message_flush(self->dealer.output);
+        for (int i = 0; i <= self->count; i++)
+            (void)av_thread_message_queue_recv(self->dealer.output, &(char){0}, AV_THREAD_MESSAGE_NONBLOCK);
     }
 }
 

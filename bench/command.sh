@@ -2,14 +2,13 @@
 # Times whole programs: an 8K file to a flat 1080p view, by the command and by ffmpeg's v360.
 #
 #     bench/command.sh clip PHOTO CLIP.mp4   make one group of pictures of 8K HEVC at 100 Mbit/s
-#     bench/command.sh speed CLIP.mp4        frames a second, with the output discarded and with x264
-#     bench/command.sh memory CLIP.mp4       memory in use during 10,000 frames
+#     bench/command.sh discard CLIP.mp4      frames a second without encoding, and memory, over 10,000 frames
+#     bench/command.sh x264 CLIP.mp4         frames a second with x264 veryfast, over 2,400 frames
 #
 # STITCHSTAGE names the command. Our time is the whole process's; ffmpeg's start-up is taken off its own.
 set -euo pipefail
 export LC_ALL=C
 stitchstage=${STITCHSTAGE:-stitchstage}
-our_frames=${OUR_FRAMES:-2400} peer_frames=${PEER_FRAMES:-120}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 long=$scratch/long.mp4
@@ -37,46 +36,42 @@ seconds() {
     awk "BEGIN { print $EPOCHREALTIME - $start }"
 }
 
-# peer_rate DECODER OUTPUT...: prints 0 if that decoder does not work here.
+# peer_rate DECODER FRAMES OUTPUT...: prints 0 if that decoder does not work here.
 peer_rate() {
     local input=(-i "$long" -vf "$v360") one all
     [[ $1 == software ]] ||
         input=(-hwaccel cuda -hwaccel_output_format cuda -i "$long" -vf "hwdownload,format=nv12,$v360")
-    if one=$(seconds ff "${input[@]}" -frames:v 1 "${@:2}") &&
-        all=$(seconds ff "${input[@]}" -frames:v $((peer_frames + 1)) "${@:2}"); then
-        awk "BEGIN { print $peer_frames / ($all - $one) }"
+    if one=$(seconds ff "${input[@]}" -frames:v 1 "${@:3}") &&
+        all=$(seconds ff "${input[@]}" -frames:v $(($2 + 1)) "${@:3}"); then
+        awk "BEGIN { print $2 / ($all - $one) }"
     else
         echo 0
     fi
 }
 
-# report LABEL OUR_SECONDS SOFTWARE_RATE NVDEC_RATE
-report() {
-    awk -v label="$1" -v frames="$frames" -v seconds="$2" -v software="$3" -v nvdec="$4" 'BEGIN {
-        printf "%-14s stitchstage %.0f, ffmpeg %.0f (software decoding) and %.0f (NVDEC): %.1fx\n", label,
-            frames / seconds, software, nvdec, frames / seconds / (software > nvdec ? software : nvdec) }'
+# compare OUR_SECONDS PEER_FRAMES PEER_OUTPUT...
+compare() {
+    local rate decoder
+    rate=$(awk "BEGIN { print $frames / $1 }")
+    printf 'stitchstage: %.0f frames a second, over %d frames\n' "$rate" "$frames"
+    for decoder in nvdec software; do
+        peer_rate $decoder "${@:2}" | awk -v ours="$rate" -v decoder=$decoder \
+            '$1 > 0 { printf "ffmpeg, %s decoding: %.0f; we are %.1fx\n", decoder, $1, ours / $1 }'
+    done
 }
 
-speed() {
-    local time x264=(-c:v libx264 -preset veryfast -crf 23 "$scratch/peer.mp4")
-    repeat "$1" "$our_frames"
-    time=$(seconds "${ours[@]}" -o /dev/null --container raw)
-    report discarded "$time" "$(peer_rate software -f null -)" "$(peer_rate nvdec -f null -)"
-    time=$(seconds "${ours[@]}" -o "$scratch/ours.mp4" --codec libx264 --codec-option preset=veryfast --codec-option crf=23)
-    [[ $(count_frames "$scratch/ours.mp4") == "$frames" ]]
-    report "x264 veryfast" "$time" "$(peer_rate software "${x264[@]}")" "$(peer_rate nvdec "${x264[@]}")"
-}
-
-memory() {
-    repeat "$1" 10000
-    "${ours[@]}" -o /dev/null --container raw &
-    local child=$! host gpu
-    while sleep 2 && host=$(awk '/^RssAnon|^RssShmem/ { sum += $2 } END { print int(sum / 1024) }' /proc/$child/status); do
-        gpu=$(nvidia-smi --id=0 --query-gpu=memory.used --format=csv,noheader) || gpu=none
-        echo "$SECONDS s: host $host MiB, GPU $gpu"
-    done 2>/dev/null
-    wait $child
-    echo "$frames frames"
+# with_memory COMMAND...: runs it, and prints its memory and the GPU's on standard error every 3 seconds.
+with_memory() {
+    "$@" &
+    local child=$!
+    while sleep 3; do
+        echo "$SECONDS s: host $(awk '/^Rss(Anon|Shmem)/ { sum += $2 } END { print int(sum / 1024) }' /proc/$child/status) MiB," \
+            "GPU $(nvidia-smi --id=0 --query-gpu=memory.used --format=csv,noheader 2>/dev/null)"
+    done >&2 &
+    local sampler=$! status=0
+    wait $child || status=$?
+    kill $sampler
+    return $status
 }
 
 case $#:${1:-} in
@@ -87,8 +82,17 @@ case $#:${1:-} in
         -c:v libx265 -preset ultrafast -b:v 100M -maxrate 110M -bufsize 40M \
         -x265-params keyint=12:open-gop=0:bframes=0:log-level=error -colorspace bt709 -tag:v hvc1 "$3"
     ;;
-2:speed) speed "$2" ;;
-2:memory) memory "$2" ;;
+2:discard)
+    repeat "$2" 10000
+    time=$(seconds with_memory "${ours[@]}" -o /dev/null --container raw)
+    compare "$time" 300 -f null -
+    ;;
+2:x264)
+    repeat "$2" 2400
+    time=$(seconds "${ours[@]}" -o "$scratch/ours.mp4" --codec libx264 --codec-option preset=veryfast --codec-option crf=23)
+    [[ $(count_frames "$scratch/ours.mp4") == "$frames" ]]
+    compare "$time" 120 -c:v libx264 -preset veryfast -crf 23 "$scratch/peer.mp4"
+    ;;
 *)
     sed -n '2,/^set /s/^# \?//p' "$0" >&2
     exit 2

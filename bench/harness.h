@@ -27,6 +27,8 @@ double work_time(bench_work *work, void *context, bool in_graph);
 
 double flat_copy_time(size_t bytes);
 
+double now_in_microseconds(void);
+
 void print_hardware(bool have_gpu, int threads);
 
 /* Copies `bytes`, rounded up to 16, between aligned addresses. */

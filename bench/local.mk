@@ -25,6 +25,7 @@ bench_bench_SOURCES = \
 	bench/texture.c \
 	bench/scale.c \
 	bench/photo.c \
+	bench/stitch.c \
 	bench/timing.c \
 	bench/warp.c \
 	bench/warp.h \

@@ -22,7 +22,7 @@ static double median(double *times, int count)
     return times[count / 2];
 }
 
-static double now_in_microseconds(void)
+double now_in_microseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -24,6 +24,11 @@ library_tests = \
 	tests/scale_picture_test \
 	tests/scale_test \
 	tests/scale_zimg_test \
+	tests/stitch_blend_test \
+	tests/stitch_exposure_test \
+	tests/stitch_light_test \
+	tests/stitch_plan_test \
+	tests/stitch_rig_test \
 	tests/texture_sampling_test \
 	tests/texture_surface_test \
 	tests/texture_test \
@@ -154,6 +159,10 @@ tests_libsupport_la_SOURCES = \
 	tests/support/signal.h \
 	tests/support/slab.c \
 	tests/support/slab.h \
+	tests/support/stitch_reference.c \
+	tests/support/stitch_reference.h \
+	tests/support/take.c \
+	tests/support/take.h \
 	tests/support/texture_model.c \
 	tests/support/texture_model.h \
 	tests/support/warp_reference.c \

@@ -194,7 +194,7 @@ MATH_FN void set_equation(float row[SYSTEM_COLUMNS], const seam_work *work, int 
         for (int c = 0; c < 3; c++)
             row[SYSTEM_SIDES + c] += gap->weight * (both[0] == camera ? gap->gap[c] : -gap->gap[c]);
     }
-    row[camera] = row[camera] * 1.001F + 1e-3F;
+    row[camera] = row[camera] * 1.0001F + 1e-3F;
 }
 
 MATH_FN camera_match match_of(const warp_job *job, const seam_work *work, const float row[SYSTEM_COLUMNS],

@@ -1,0 +1,157 @@
+/* What the blends do at seams, poles and rims. */
+#include "tests/support/take.h"
+
+#include <math.h>
+
+static const sst_camera level = {0};
+
+/* The back lens holds 100 and the front lens 140. */
+static take unequal_lenses(void)
+{
+    take taken = take_new(rig_named("dual-fisheye"), SST_FORMAT_GRAY8, (sst_size){800, 400}, PLACED_ALIGNED);
+    take_paint_camera(&taken, 0, plain_scene, (double[4]){100});
+    take_paint_camera(&taken, 1, plain_scene, (double[4]){140});
+    return taken;
+}
+
+static void assert_smooth_between_lenses(const picture *image, bool wraps)
+{
+    const int width = image->host.width;
+    for (int y = 0; y < image->host.height; y++) {
+        for (int x = 0; x < width; x++) {
+            const double here = picture_get(image, 0, x, y);
+            const double left = picture_get(image, 0, x ? x - 1 : wraps * (width - 1), y);
+            const double above = picture_get(image, 0, x, y ? y - 1 : 0);
+            if (here < 100 || here > 140 || fabs(here - left) > 4 || fabs(here - above) > 4)
+                ck_abort_msg("%d, %d is %g, beside %g and under %g", x, y, here, left, above);
+        }
+    }
+}
+
+/* The seam crosses both poles, and in the second view it lies on the picture's edge. */
+START_TEST(lenses_of_unequal_exposure_join_without_a_step)
+{
+    static const sst_camera views[] = {
+        {0}, {.yaw = 90}, {.pitch = 90, .fov = 120}, {.pitch = -90, .fov = 120}};
+    const sst_camera view = views[_i / 2];
+    take taken = unequal_lenses();
+    shot output = shot_new(SST_FORMAT_GRAY8, view.fov > 0 ? 600 : 1024, 512, PLACED_ALIGNED, view);
+    run_stitch(&output, &taken, NULL, (sst_stitch_params){.blend = _i % 2, .no_match_exposure = true});
+    assert_smooth_between_lenses(&output.image, view.fov == 0);
+    if (_i / 2 == 0) {
+        ck_assert_double_eq(picture_get(&output.image, 0, 0, 256), 100);
+        ck_assert_double_eq(picture_get(&output.image, 0, 512, 256), 140);
+    }
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+START_TEST(matching_levels_the_lenses)
+{
+    take taken = unequal_lenses();
+    shot output = shot_new(SST_FORMAT_GRAY8, 1024, 512, PLACED_ALIGNED, level);
+    run_stitch(&output, &taken, NULL, (sst_stitch_params){.blend = _i});
+    assert_smooth_between_lenses(&output.image, true);
+    ck_assert_double_le(fabs(picture_get(&output.image, 0, 0, 256) - picture_get(&output.image, 0, 512, 256)),
+                        2);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+START_TEST(no_blend_cuts_halfway)
+{
+    take taken = unequal_lenses();
+    shot output = shot_new(SST_FORMAT_GRAY8, 256, 128, PLACED_ALIGNED, level);
+    run_stitch(&output, &taken, NULL,
+               (sst_stitch_params){.blend = SST_BLEND_NONE, .no_match_exposure = true});
+    for (int y = 0; y < 128; y++)
+        for (int x = 0; x < 256; x++)
+            if (picture_get(&output.image, 0, x, y) != (x >= 64 && x < 192 ? 140 : 100))
+                ck_abort_msg("%d, %d is %g", x, y, picture_get(&output.image, 0, x, y));
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+/* A quarter turn puts a seam on the edge, and half a turn of roll swaps the poles. */
+START_TEST(the_blend_is_the_same_wherever_the_edges_fall)
+{
+    take taken = take_new(rig_named("dual-fisheye"), SST_FORMAT_GRAY8, (sst_size){400, 200}, PLACED_ALIGNED);
+    take_paint_camera(&taken, 0, plain_scene, (double[4]){60});
+    take_paint_camera(&taken, 1, gentle_scene, NULL);
+    shot plain = shot_new(SST_FORMAT_GRAY8, 256, 128, PLACED_ALIGNED, level);
+    shot turned = shot_new(SST_FORMAT_GRAY8, 256, 128, PLACED_ALIGNED, (sst_camera){.yaw = 90, .roll = 180});
+    run_stitch(&plain, &taken, NULL, (sst_stitch_params){.blend = _i});
+    run_stitch(&turned, &taken, NULL, (sst_stitch_params){.blend = _i});
+    for (int y = 0; y < 128; y++) {
+        for (int x = 0; x < 256; x++) {
+            const double there = picture_get(&plain.image, 0, (255 - x + 64) % 256, 127 - y);
+            if (fabs(picture_get(&turned.image, 0, x, y) - there) > 1)
+                ck_abort_msg("%d, %d is %g, not %g", x, y, picture_get(&turned.image, 0, x, y), there);
+        }
+    }
+    shot_free(&plain);
+    shot_free(&turned);
+    take_free(&taken);
+}
+END_TEST
+
+/* Counts the samples that hold `inside`; all others must be black. */
+static int count_covered(const picture *image, int component, double inside, double black)
+{
+    int covered = 0;
+    for (int y = 0; y < picture_height(image, component); y++) {
+        for (int x = 0; x < picture_width(image, component); x++) {
+            const double found = picture_get(image, component, x, y);
+            covered += found == inside;
+            if (found != inside && found != black)
+                ck_abort_msg("component %d at %d, %d is %g", component, x, y, found);
+        }
+    }
+    return covered;
+}
+
+START_TEST(uncovered_areas_are_black_with_no_rim)
+{
+    static const struct {
+        sst_format format;
+        sst_range range;
+        double inside[4], black[4];
+    } codings[] = {
+        {SST_FORMAT_NV12, SST_RANGE_LIMITED, {150, 128, 128}, {16, 128, 128}},
+        {SST_FORMAT_YUV420P, SST_RANGE_FULL, {150, 100, 160}, {0, 128, 128}},
+        {SST_FORMAT_P010, SST_RANGE_LIMITED, {600, 512, 512}, {64, 512, 512}},
+        {SST_FORMAT_RGBA, SST_RANGE_FULL, {200, 150, 100, 255}, {0, 0, 0, 0}},
+    };
+    const int coding = _i % COUNT_OF(codings);
+    const char *preset = _i % 3 ? "row:count=3,fov=80,pitch=-20,yaw=170" : "dual-fisheye-split:fov=140";
+    take taken = take_new(rig_named(preset), codings[coding].format, (sst_size){160, 120}, PLACED_ALIGNED);
+    for (int i = 0; i < taken.frames; i++)
+        taken.image[i].frame.color.range = codings[coding].range;
+    take_paint(&taken, plain_scene, codings[coding].inside);
+    shot output = shot_new(codings[coding].format, 256, 128, PLACED_ALIGNED, level);
+    run_stitch(&output, &taken, &(sst_warp_params){.filter = (sst_filter)random_int(0, FILTER_COUNT - 1)},
+               (sst_stitch_params){.blend = _i / COUNT_OF(codings)});
+    int covered[4] = {0};
+    for (int c = 0; c < 4 && picture_has(&output.image, c); c++)
+        covered[c] = count_covered(&output.image, c, codings[coding].inside[c], codings[coding].black[c]);
+    ck_assert(covered[0] > 256 * 128 / 8 && covered[0] < 256 * 128 * 3 / 4);
+    ck_assert(!picture_has(&output.image, 3) || covered[3] == covered[0]);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+int main(void)
+{
+    const test_case cases[] = {
+        {lenses_of_unequal_exposure_join_without_a_step, ON_BOTH, 8},
+        {matching_levels_the_lenses, ON_BOTH, BLEND_COUNT},
+        {no_blend_cuts_halfway, ON_BOTH, 1},
+        {the_blend_is_the_same_wherever_the_edges_fall, ON_BOTH, BLEND_COUNT},
+        {uncovered_areas_are_black_with_no_rim, ON_BOTH, 4 * BLEND_COUNT},
+    };
+    return RUN_CASES(cases);
+}

@@ -1,0 +1,237 @@
+/* Matching exposure and white balance, in one frame and over time. */
+#include "tests/support/capture.h"
+#include "tests/support/take.h"
+
+#include <math.h>
+
+static const sst_stitch_params hard_cut = {.blend = SST_BLEND_NONE};
+static const sst_camera band = {.projection = SST_PROJECTION_EQUIRECT, .fov = 360};
+
+/* How a camera renders a scene: the factors of its coded red, green and blue. */
+typedef struct response {
+    const picture *coding;
+    double gain[3];
+    scene *paint;
+} response;
+
+static void grey_scene(ray direction, const void *details, double codes[4])
+{
+    plain_scene(direction, (double[4]){120, 120, 120}, codes);
+    (void)details;
+}
+
+static void rendered(ray direction, const void *details, double codes[4])
+{
+    const response *camera = details;
+    double signal[4];
+    camera->paint(direction, NULL, signal);
+    for (int c = 0; c < 3; c++)
+        signal[c] *= camera->gain[c] / 255;
+    convert_signal(signal, &camera->coding->frame, &(sst_frame){.format = SST_FORMAT_RGB}, NULL);
+    for (int c = 0; c < 3; c++)
+        codes[c] = code_of(signal[c], camera->coding, c, &(sst_conversion){0});
+}
+
+static take ring_of(int count, sst_format format)
+{
+    sst_rig *rig = NULL;
+    assert_ok(sst_rig_open(&rig, count > 6 ? "row:fov=30" : "row:fov=100", count));
+    return take_new(rig, format, (sst_size){96, 72}, PLACED_ALIGNED);
+}
+
+static void film_unevenly(const take *taken, scene *paint)
+{
+    for (int i = 0; i < taken->frames; i++) {
+        const double gain = random_real(0.7, 1.3);
+        const response camera = {
+            &taken->image[i], {gain * random_real(0.9, 1.1), gain, gain * random_real(0.9, 1.1)}, paint};
+        take_paint_camera(taken, i, rendered, &camera);
+    }
+}
+
+static shot band_of(sst_format format)
+{
+    return shot_new(format, 360, 16, PLACED_ALIGNED, band);
+}
+
+static double spread_of(const picture *image, int component)
+{
+    double low = INFINITY;
+    double high = 0;
+    for (int x = 0; x < picture_width(image, component); x++) {
+        low = fmin(low, picture_get(image, component, x, 4));
+        high = fmax(high, picture_get(image, component, x, 4));
+    }
+    return high - low;
+}
+
+START_TEST(the_first_frame_is_fully_matched)
+{
+    static const sst_format formats[] = {SST_FORMAT_NV12, SST_FORMAT_P010, SST_FORMAT_YUV444P, SST_FORMAT_BGR,
+                                         SST_FORMAT_GRAY8};
+    const sst_format format = formats[_i / 2];
+    take taken = ring_of(_i % 2 ? SST_MAX_RIG_CAMERAS : 5, format);
+    film_unevenly(&taken, grey_scene);
+    shot output = band_of(format);
+    run_stitch(&output, &taken, NULL, hard_cut);
+    const double code = (picture_peak(&output.image) + 1) / 256;
+    for (int c = 0; c < 3 && picture_has(&output.image, c); c++)
+        ck_assert_double_le(spread_of(&output.image, c), 1);
+    run_stitch(&output, &taken, NULL,
+               (sst_stitch_params){.blend = SST_BLEND_NONE, .no_match_exposure = true});
+    ck_assert_double_gt(spread_of(&output.image, 0), 8 * code);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+/* Gains in proportion leave the rig's brightness where it was. */
+START_TEST(a_scene_with_detail_comes_back)
+{
+    static const double gains[] = {0.8, 1.25, 1, 1.1, 1 / 1.1};
+    const sst_format format = _i % 2 ? SST_FORMAT_NV12 : SST_FORMAT_RGB;
+    take taken = ring_of(COUNT_OF(gains), format);
+    for (int i = 0; i < taken.frames; i++)
+        take_paint_camera(&taken, i, rendered,
+                          &(response){&taken.image[i], {gains[i], gains[i], gains[i]}, gentle_scene});
+    shot output = band_of(format);
+    run_stitch(&output, &taken, NULL, (sst_stitch_params){.blend = _i / 2});
+    ck_assert_double_le(
+        distance_from_scene(&output, rendered, &(response){&output.image, {1, 1, 1}, gentle_scene}), 2);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+static take two_lenses(double front, double back)
+{
+    const take taken =
+        take_new(rig_named("dual-fisheye-split"), SST_FORMAT_GRAY8, (sst_size){128, 128}, PLACED_ALIGNED);
+    take_paint_camera(&taken, 0, plain_scene, (double[4]){front});
+    take_paint_camera(&taken, 1, plain_scene, (double[4]){back});
+    return taken;
+}
+
+/* The front lens never changes, so all that moves in it is the matching. */
+START_TEST(a_step_in_one_camera_moves_the_other_smoothly)
+{
+    take before = two_lenses(100, 100);
+    take after = two_lenses(100, 196);
+    shot output = band_of(SST_FORMAT_GRAY8);
+    sst_warp *plan = stitch_plan(&before, NULL, hard_cut);
+    for (int frame = 0; frame < SST_EXPOSURE_FRAMES; frame++)
+        queue_stitch(plan, NULL, &before);
+    double front = 100;
+    for (int frame = 1; frame <= SST_EXPOSURE_FRAMES + 2; frame++) {
+        queue_stitch(plan, &output, &after);
+        picture_fetch(&output.image);
+        const double step = picture_get(&output.image, 0, 180, 8) - front;
+        front += step;
+        ck_assert_msg(frame <= SST_EXPOSURE_FRAMES ? step >= 2 && step <= 5 : step == 0,
+                      "frame %d moves by %g", frame, step);
+    }
+    ck_assert_double_eq(front, 140);
+    ck_assert_double_eq(spread_of(&output.image, 0), 0);
+    sst_warp_destroy(plan);
+    shot_free(&output);
+    take_free(&before);
+    take_free(&after);
+}
+END_TEST
+
+START_TEST(a_black_or_white_camera_leaves_the_other_alone)
+{
+    take taken = two_lenses(100, 255 * _i);
+    shot output = band_of(SST_FORMAT_GRAY8);
+    run_stitch(&output, &taken, NULL, hard_cut);
+    ck_assert_double_eq(picture_get(&output.image, 0, 180, 8), 100);
+    ck_assert_double_eq(picture_get(&output.image, 0, 0, 8), 255 * _i);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+enum { FROM_THE_START, SPLIT, MEASURING, RESET, THREADED, TOO_LATE, RUN_COUNT };
+
+/* Only the runs that have seen the last SST_EXPOSURE_FRAMES frames may agree. */
+START_TEST(a_split_run_gives_the_same_pixels)
+{
+    const int last = SST_EXPOSURE_FRAMES + 4 + _i;
+    const int early = last - (SST_EXPOSURE_FRAMES - 1);
+    const int start[RUN_COUNT] = {[SPLIT] = early, [MEASURING] = early, [TOO_LATE] = early + 1};
+    const sst_format format = _i % 2 ? SST_FORMAT_RGB : SST_FORMAT_P010;
+    take taken = ring_of(4, format);
+    sst_pool *pool = NULL;
+    assert_ok(sst_pool_create(&pool, 3));
+    sst_warp *plan[RUN_COUNT];
+    shot output[RUN_COUNT];
+    for (int run = 0; run < RUN_COUNT; run++) {
+        plan[run] = stitch_plan(&taken, &(sst_warp_params){.pool = run == THREADED ? pool : NULL},
+                                (sst_stitch_params){.blend = _i});
+        output[run] = band_of(format);
+    }
+    for (int frame = 0; frame <= last; frame++) {
+        film_unevenly(&taken, gentle_scene);
+        for (int run = 0; run < RUN_COUNT; run++) {
+            if (run == RESET && frame == early + 1)
+                sst_warp_reset(plan[run]);
+            if (frame >= start[run])
+                queue_stitch(plan[run], run == MEASURING && frame < last ? NULL : &output[run], &taken);
+            picture_fetch(&output[run].image);
+        }
+    }
+    ck_assert_double_eq(largest_difference(&output[SPLIT].image, &output[FROM_THE_START].image), 0);
+    ck_assert_double_eq(largest_difference(&output[MEASURING].image, &output[FROM_THE_START].image), 0);
+    ck_assert_double_eq(largest_difference(&output[THREADED].image, &output[FROM_THE_START].image), 0);
+    ck_assert_double_gt(largest_difference(&output[TOO_LATE].image, &output[FROM_THE_START].image), 0);
+    ck_assert_double_eq(largest_difference(&output[RESET].image, &output[TOO_LATE].image), 0);
+    for (int run = 0; run < RUN_COUNT; run++) {
+        sst_warp_destroy(plan[run]);
+        shot_free(&output[run]);
+    }
+    sst_pool_destroy(pool);
+    take_free(&taken);
+}
+END_TEST
+
+/* The history must move on inside the graph, where the host cannot count frames. */
+START_TEST(replays_of_a_graph_match_as_calls_do)
+{
+    take taken = ring_of(4, SST_FORMAT_NV12);
+    shot called = band_of(SST_FORMAT_NV12);
+    shot replayed = band_of(SST_FORMAT_NV12);
+    sst_warp *calling = stitch_plan(&taken, NULL, (sst_stitch_params){.blend = _i});
+    sst_warp *replaying = stitch_plan(&taken, NULL, (sst_stitch_params){.blend = _i});
+    capture_begin();
+    queue_stitch(replaying, &replayed, &taken);
+    captured work = capture_end();
+    assert_untouched(&replayed.image);
+    for (int frame = 0; frame < SST_EXPOSURE_FRAMES + 3; frame++) {
+        film_unevenly(&taken, gentle_scene);
+        queue_stitch(calling, &called, &taken);
+        capture_replay(&work);
+        picture_fetch(&called.image);
+        picture_fetch(&replayed.image);
+        ck_assert_double_eq(largest_difference(&called.image, &replayed.image), 0);
+    }
+    capture_free(&work);
+    sst_warp_destroy(calling);
+    sst_warp_destroy(replaying);
+    shot_free(&called);
+    shot_free(&replayed);
+    take_free(&taken);
+}
+END_TEST
+
+int main(void)
+{
+    const test_case cases[] = {
+        {the_first_frame_is_fully_matched, ON_BOTH, 10},
+        {a_scene_with_detail_comes_back, ON_BOTH, 2 * BLEND_COUNT},
+        {a_step_in_one_camera_moves_the_other_smoothly, ON_BOTH, 1},
+        {a_black_or_white_camera_leaves_the_other_alone, ON_BOTH, 2},
+        {a_split_run_gives_the_same_pixels, ON_BOTH, BLEND_COUNT},
+        {replays_of_a_graph_match_as_calls_do, ON_GPU, BLEND_COUNT},
+    };
+    return RUN_CASES(cases);
+}

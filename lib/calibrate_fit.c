@@ -163,16 +163,23 @@ static void update_misses(problem *fit)
     }
 }
 
+/* The residuals are the matches' misses, the sum of the turns, and each unknown's way from its start. */
 static int evaluate(void *context, int rows, int count, const double *values, double *residuals, int purpose)
 {
     (void)purpose;
     problem *fit = context;
+    const int misses = 2 * fit->matches->count;
+    double *turns = residuals + misses;
+    turns[TURN_X] = turns[TURN_Y] = turns[TURN_Z] = 0;
     for (int i = 0; i < count; i++) {
-        fit->state->value[fit->free[i].camera][fit->free[i].which] = values[i] - bias;
-        residuals[rows - count + i] = (values[i] - bias) / unknowns[fit->free[i].which].spread;
+        const unknown which = fit->free[i].which;
+        const double value = fit->state->value[fit->free[i].camera][which] = values[i] - bias;
+        residuals[rows - count + i] = value / unknowns[which].spread;
+        if (which <= TURN_Z) /* No match tells which way the whole rig faces, so this holds it still. */
+            turns[which] += value / 1e-4;
     }
     update_misses(fit);
-    memcpy(residuals, fit->misses, sizeof(double) * (size_t)(rows - count));
+    memcpy(residuals, fit->misses, sizeof(double) * (size_t)misses);
     return 0;
 }
 
@@ -196,24 +203,14 @@ static void choose_unknowns(problem *fit)
     }
 }
 
-static vec3 first_three(const double *column)
-{
-    return vec3_of(column[0], column[1], column[2]);
-}
-
-/* The whole rig is free to turn, so each variance is taken given the first camera's turn: the first three
- * unknowns. */
+/* A pose is known against the rig's mean, and so at worst half as well against another. */
 static double pose_doubt(const problem *fit, const double *covariance, ptrdiff_t stride)
 {
-    const mat3 first = {first_three(covariance), first_three(covariance + stride),
-                        first_three(covariance + 2 * stride)};
     double worst = 0;
-    for (int i = 0; i < fit->count; i++) {
-        const vec3 common = first_three(covariance + i * stride);
+    for (int i = 0; i < fit->count; i++)
         if (fit->free[i].which <= TURN_Z)
-            worst = fmax(worst, covariance[i * stride + i] - vec3_dot(common, mat3_solve(&first, common)));
-    }
-    return sqrt(worst);
+            worst = fmax(worst, covariance[i * stride + i]);
+    return 2 * sqrt(worst);
 }
 
 /* Only distant things tell the true poses. What lies below the horizon is mostly ground, and the lower it
@@ -256,7 +253,7 @@ sst_status fit_rig(survey *site, const match_list *matches, const fit_request *r
     const double weight = sqrt(fmin(50.0 * site->cameras / max_int(matches->count, 1), 1));
     problem fit = {site, matches, request, state, .weight = weight};
     choose_unknowns(&fit);
-    const int rows = 2 * matches->count + fit.count;
+    const int rows = 2 * matches->count + 3 + fit.count;
     double *work = calloc((size_t)rows * (size_t)(fit.count + 2), sizeof *work);
     fit.misses = calloc((size_t)rows, sizeof *fit.misses);
     fit.rays = calloc((size_t)matches->count + 1, sizeof *fit.rays);

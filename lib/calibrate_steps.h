@@ -44,7 +44,7 @@ typedef struct fit_request {
 enum { CAMERA_UNKNOWNS = 13 };
 typedef struct fit_state {
     double value[SST_MAX_RIG_CAMERAS][CAMERA_UNKNOWNS];
-    double doubt; /* The standard error of the least certain pose against the first camera's, as an angle. */
+    double doubt; /* The standard error of the least certain pose against another, as an angle. */
 } fit_state;
 
 /* Sets the survey's rig to the one that best explains the matches. */

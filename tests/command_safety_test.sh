@@ -152,7 +152,7 @@ gone.csv|warp in.mp4 -o o.mp4 --keyframes gone.csv
 either --view|views in.mp4 -o o.mp4
 has no room for 6 views|views in.mp4 -o o.mp4 --cover 6 --grid 2x2
 --poses needs a folder|views in.mp4 -o o.mp4 --cover 6 --poses p.json
-stitch needs --rig|stitch in.mp4 -o o.mp4
+it needs --rig|stitch in.mp4 -o o.mp4
 names no pictures|stitch -o o.mp4 --rig dual-fisheye
 takes 2 inputs|stitch in.mp4 -o o.mp4 --rig gopro-max
 --offset needs|stitch in.mp4 in.mp4 -o o.mp4 --rig dual-fisheye-split --offset 1

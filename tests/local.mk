@@ -173,6 +173,7 @@ tests_libsupport_la_SOURCES = \
 command_tests = \
 	tests/command_geometry_test.sh \
 	tests/command_media_test.sh \
+	tests/command_recording_test.sh \
 	tests/command_safety_test.sh \
 	tests/command_time_test.sh
 EXTRA_DIST += $(command_tests) tests/support/command.sh

@@ -8,6 +8,7 @@ sst_status run_scale(job *work);
 sst_status run_warp(job *work);
 sst_status run_views(job *work);
 sst_status run_stitch(job *work);
+sst_status run_calibrate(job *work);
 
 /* These write no files. */
 sst_status run_map(const options *given);

@@ -59,10 +59,12 @@ static sst_status print_machine(void)
     return SST_OK;
 }
 
-static void print_sphere(const sst_av_info *info)
+static void print_sphere(const sst_av_info *info, const char *layout)
 {
     const sst_camera camera = sst_av_sphere_camera(&info->sphere, info->width, info->height);
-    if (camera.projection != SST_PROJECTION_AUTO)
+    if (layout)
+        printf("projection   unstitched: %s", layout);
+    else if (camera.projection != SST_PROJECTION_AUTO)
         printf("projection   %s, by its tags", sst_name_of(SST_ENUM_PROJECTION, camera.projection));
     else if (has_equirect_shape((sst_size){info->width, info->height}, camera.stereo))
         printf("projection   untagged; taken as equirect");
@@ -80,7 +82,7 @@ static const char *or_unknown(const char *name)
     return name ? name : "unknown";
 }
 
-static void print_file(const sst_av_info *info, const machine *worker)
+static void print_file(const sst_av_info *info, const char *layout, const machine *worker)
 {
     printf("container    %s\ncodec        %s\nsize         %dx%d", info->container, info->codec, info->width,
            info->height);
@@ -97,7 +99,7 @@ static void print_file(const sst_av_info *info, const machine *worker)
     if (info->duration > 0)
         printf("duration     %.3f\n", info->duration);
     printf("tracks       %d video, %d audio\n", info->video_tracks, info->audio_tracks);
-    print_sphere(info);
+    print_sphere(info, layout);
     printf("decoding     %s, for %s\n", info->nvdec ? "NVDEC" : "software", worker->description);
 }
 
@@ -114,7 +116,7 @@ sst_status run_info(const options *given)
         status =
             sst_av_reader_open(&reader, given->files[0], &(sst_av_reader_params){.device = worker.device});
     if (status == SST_OK)
-        print_file(sst_av_reader_info(reader), &worker);
+        print_file(sst_av_reader_info(reader), layout_of(given->files[0]), &worker);
     sst_av_reader_close(reader);
     machine_close(&worker);
     return status;

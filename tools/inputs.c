@@ -1,6 +1,8 @@
 #include "tools/inputs.h"
 
 #include "tools/report.h"
+#include "tools/sync.h"
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -31,6 +33,18 @@ static sst_status set_offsets(inputs *all, const number_list *offsets)
     for (int i = 0; i < offsets->count; i++)
         all->input[i].offset = offsets->value[i] - least;
     return SST_OK;
+}
+
+static sst_status settle_offsets(inputs *all, const number_list *offsets)
+{
+    if (offsets->count != OFFSETS_AUTO)
+        return set_offsets(all, offsets);
+    if (all->synced)
+        return SST_OK;
+    number_list measured;
+    SST_TRY(measure_offsets(all, &measured));
+    all->synced = true;
+    return set_offsets(all, &measured);
 }
 
 static double period_of(const input *one)
@@ -73,8 +87,7 @@ static sst_status open_readers(inputs *all, const options *given, const machine 
     return SST_OK;
 }
 
-/* When the first input ends, or INFINITY. */
-static double common_length(const inputs *all)
+double inputs_common_length(const inputs *all)
 {
     double length = INFINITY;
     for (const input *one = all->input; one < all->input + all->count; one++)
@@ -85,7 +98,7 @@ static double common_length(const inputs *all)
 
 static sst_status set_span(inputs *all, const options *given)
 {
-    const double length = common_length(all);
+    const double length = inputs_common_length(all);
     if ((given->start < 0 || given->end < 0) && isinf(length))
         return SST_FAIL(SST_ERR_ARGUMENT,
                         "the length of %s is unknown, so --start and --end cannot count from its end",
@@ -127,7 +140,7 @@ sst_status inputs_open(inputs *all, const options *given, const machine *worker)
 {
     if (given->in_format && !given->in_size.width)
         return SST_FAIL(SST_ERR_ARGUMENT, "--in-format describes raw frames, which also need --in-size");
-    SST_TRY(set_offsets(all, &given->offsets));
+    SST_TRY(settle_offsets(all, &given->offsets));
     SST_TRY(open_at_start(all, given, worker));
     all->rate = given->fps;
     if (!all->leader) {
@@ -136,6 +149,33 @@ sst_status inputs_open(inputs *all, const options *given, const machine *worker)
     }
     if (all->rate.num)
         all->tick = (int64_t)fmax(ceil((all->start - all->lead_in - SAME_TIME) * av_q2d(all->rate)), 0);
+    return SST_OK;
+}
+
+bool can_read_again(const char *name)
+{
+    char path[PATH_MAX];
+    bool any = false;
+    while (strcmp(name, "-") != 0 && sst_av_next_file(&name, path, sizeof path))
+        any = true;
+    return any && !*name;
+}
+
+void inputs_sizes(const inputs *all, sst_size *sizes)
+{
+    for (int i = 0; i < all->count; i++)
+        sizes[i] = (sst_size){all->input[i].info->width, all->input[i].info->height};
+}
+
+sst_status inputs_peek(const inputs *all, moment *first)
+{
+    *first = (moment){0};
+    for (int i = 0; i < all->count; i++) {
+        const sst_av_picture *picture = NULL;
+        SST_TRY(sst_av_peek(all->input[i].reader, &picture));
+        first->frame[i] = picture->frame;
+        first->time = fmax(first->time, picture->time - all->input[i].offset);
+    }
     return SST_OK;
 }
 
@@ -215,7 +255,7 @@ sst_status inputs_next(inputs *all, moment *now, bool *found)
 double inputs_length(const inputs *all)
 {
     const bool until_last_keyframe = all->leader->info->still && isinf(all->end);
-    const double end = until_last_keyframe ? all->still_length : fmin(all->end, common_length(all));
+    const double end = until_last_keyframe ? all->still_length : fmin(all->end, inputs_common_length(all));
     return isinf(end) ? 0 : fmax(end - all->start, 0);
 }
 
@@ -233,4 +273,5 @@ void inputs_close(inputs *all)
         sst_av_picture_release(&one->next);
         sst_av_reader_close(one->reader);
     }
+    av_free(all->partner);
 }

@@ -22,6 +22,8 @@ typedef struct input {
 typedef struct inputs {
     input input[MAX_INPUTS];
     int count;
+    char *partner;       /* The name of an input that was found beside another; owned. */
+    bool synced;         /* The offsets have been measured. */
     int history;         /* How many frames before the start the work wants to see. */
     double still_length; /* For how long stills make a video, if no end is given. 0 is one frame. */
 
@@ -41,10 +43,22 @@ typedef struct moment {
 /* Before opening. `name` must outlive the inputs. */
 sst_status inputs_add(inputs *all, const char *name, int track, bool no_exif_rotation);
 
+/* May be repeated until inputs_next is called. */
 sst_status inputs_open(inputs *all, const options *given, const machine *worker);
+
+/* Whether the name is that of a regular file, or of chapters that are all there. */
+bool can_read_again(const char *name);
+
+void inputs_sizes(const inputs *all, sst_size *sizes);
+
+/* Before inputs_next: each input's first picture, and the time of the latest of them. */
+sst_status inputs_peek(const inputs *all, moment *first);
 
 /* The frames stay valid until the next call. `found` is false at the end. */
 sst_status inputs_next(inputs *all, moment *now, bool *found);
+
+/* When the first input ends, or INFINITY. */
+double inputs_common_length(const inputs *all);
 
 /* The seconds between the start and the end, or 0 if unknown. */
 double inputs_length(const inputs *all);

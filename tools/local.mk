@@ -8,6 +8,8 @@ tools_stitchstage_LDADD = $(FFMPEG_LDADD)
 # The default flags are for programs that are never installed.
 tools_stitchstage_LDFLAGS =
 tools_stitchstage_SOURCES = \
+	tools/calibration.c \
+	tools/calibration.h \
 	tools/commands.h \
 	tools/crop.c \
 	tools/info.c \
@@ -23,12 +25,18 @@ tools_stitchstage_SOURCES = \
 	tools/options.h \
 	tools/poses.c \
 	tools/poses.h \
+	tools/recording.c \
+	tools/recording.h \
 	tools/report.c \
 	tools/report.h \
 	tools/rotation.c \
 	tools/rotation.h \
+	tools/samples.c \
+	tools/samples.h \
 	tools/scene.c \
 	tools/scene.h \
+	tools/sync.c \
+	tools/sync.h \
 	tools/values.c \
 	tools/values.h \
 	tools/views.c \

@@ -32,11 +32,16 @@ static const command commands[] = {
     {"views", VIEWS, run_views, NULL, "IN... -o OUT", "Render many flat views in one pass",
      "  stitchstage views pano.mp4 -o grid.mp4 --view 0,0,90 --view 180,-10,90\n"
      "  stitchstage views walk.mp4 --cover 12 --fps 2 -o 'images/{view}/%05d.jpg' --poses rig.json\n"},
-    {"stitch", STITCH, run_stitch, NULL, "[IN...] -o OUT --rig RIG", "Join lenses or cameras into a panorama",
-     "  stitchstage stitch circles.mp4 -o pano.mp4 --rig dual-fisheye:fov=195\n"
+    {"stitch", STITCH, run_stitch, NULL, "[IN...] -o OUT", "Join lenses or cameras into a panorama",
+     "  stitchstage stitch VID_20220110_121609_00_657.insv -o pano.mp4\n"
+     "  stitchstage stitch left.mp4 right.mp4 -o pitch.mp4 --rig row:fov=100 --offset auto\n"
      "  stitchstage stitch left.mp4 right.mp4 -o pitch.mp4 --rig rig.pto --offset 0,1.25\n"
-     "  stitchstage stitch GS010001.360 -o pano.mp4 --rig gopro-max\n"
+     "  stitchstage stitch GS010001.360+GS020001.360 -o pano.mp4\n"
      "  stitchstage stitch -o pano.jpg --rig project.pto\n"},
+    {"calibrate", CALIBRATE, run_calibrate, NULL, "[IN...] -o FILE.pto",
+     "Fit a rig to its footage, and save it as a Hugin project",
+     "  stitchstage calibrate 360_0042.MP4 -o my-camera.pto\n"
+     "  stitchstage calibrate left.mp4 right.mp4 -o rig.pto --rig row:fov=100 --offset auto\n"},
     {"map", MAP, NULL, run_map, "[FILE] <POINTS",
      "Map points (X Y) and boxes (X Y W H) from a view to its input",
      "  echo 256 256 | stitchstage map --in-size 2048x1024 --size 512x512 --fov 90 --yaw 270\n"
@@ -52,7 +57,7 @@ static void print_overview(FILE *stream)
                 "Crops, reframes and stitches panoramic video and photos, on the GPU if there is one.\n\n",
                 stream);
     for (int i = 0; i < COUNT_OF(commands); i++)
-        (void)fprintf(stream, "  %-8s%s\n", commands[i].name, commands[i].summary);
+        (void)fprintf(stream, "  %-11s%s\n", commands[i].name, commands[i].summary);
     (void)fputs("\n`stitchstage COMMAND --help` gives its options and examples.\n", stream);
 }
 

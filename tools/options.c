@@ -17,7 +17,7 @@ typedef struct option_row {
 
 enum {
     FILES = CROP | SCALE | WARP | VIEWS | STITCH, /* Those that turn files into files. */
-    ALL = FILES | MAP | INFO,
+    ALL = FILES | MAP | INFO | CALIBRATE,
     POSED = WARP | VIEWS | STITCH | MAP, /* They have an input that points somewhere. */
     LENS = WARP | VIEWS | MAP,           /* That input may be one camera. */
     VIEW = WARP | STITCH | MAP,          /* They have one view. */
@@ -39,7 +39,7 @@ static const option_row rows[] = {
     {"size", "WxH", parse_size, AT(size), SCALE, "the new size; a side of 0 keeps the shape (the input's)"},
     {"no-wrap", NULL, NULL, AT(no_wrap), SCALE, "do not filter across the seam of a panorama"},
 
-    HEADING(POSED, "Input"),
+    HEADING(POSED | CALIBRATE, "Input"),
     {"from", "P", parse_projection, AT(input.projection), LENS, "its projection (its tags, else equirect)"},
     {"in-fov", "D", parse_positive, AT(input.fov), LENS, "degrees across it, or across its image circle"},
     {"in-vfov", "D", parse_positive, AT(input.vfov), LENS, "degrees down it (square pixels)"},
@@ -56,7 +56,10 @@ static const option_row rows[] = {
     {"in-face-turns", "TURNS", parse_faces, AT(input.face_turns), LENS, "their quarter turns (000000)"},
     {"in-padding", "F", parse_number, AT(input.padding), LENS, "the part of each cell that is padding (0)"},
     {"rig", "FILE|PRESET", parse_text, AT(rig), POSED, "a Hugin .pto, or a preset such as dual-fisheye:fov=195"},
-    {"offset", "T,...", parse_times, AT(offsets), POSED & FILES, "the time of one same moment in each input"},
+    {"rig", "FILE|PRESET", parse_text, AT(rig), CALIBRATE, "the rig to start from (the recognised camera's)"},
+    {"no-calibrate", NULL, NULL, AT(no_calibrate), POSED & FILES, "take a preset as it is, instead of fitting it to the footage"},
+    {"offset", "T,...|auto", parse_offsets, AT(offsets), (POSED & FILES) | CALIBRATE,
+     "the time of one same moment in each input, or find it by their sound"},
     {"blend", "B", parse_blend, AT(blend), POSED & FILES, "a rig's seams: multiband, feather or none (multiband)"},
     {"no-match-exposure", NULL, NULL, AT(no_match_exposure), POSED & FILES, "leave its cameras' brightness alone"},
     {"in-size", "WxH", parse_size, AT(in_size), MAP, "its size, if no FILE gives it"},
@@ -91,9 +94,10 @@ static const option_row rows[] = {
     {"no-antialias", NULL, NULL, AT(no_antialias), SAMPLED, "faster, but fine detail shimmers when shrunk"},
     {"lut", "FILE", parse_text, AT(lut), FILES, "grade with a .cube file"},
 
-    HEADING(FILES, "Files"),
+    HEADING(FILES | CALIBRATE, "Files"),
+    {"output", "OUT", parse_text, AT(output), CALIBRATE, "the Hugin project to write, or - for a pipe"},
     {"output", "OUT", parse_text, AT(output), FILES, "a video, a picture, a pattern, a URL, or - for a pipe"},
-    {"overwrite", NULL, NULL, AT(overwrite), FILES, "replace files that exist, but never an input"},
+    {"overwrite", NULL, NULL, AT(overwrite), FILES | CALIBRATE, "replace files that exist, but never an input"},
     {"start", "T", parse_time, AT(start), FILES, "the first frame to take; below 0 counts from the end"},
     {"end", "T", parse_time, AT(end), FILES, "the first frame to leave out; likewise"},
     {"fps", "R", parse_rate, AT(fps), FILES, "a constant frame rate (the input's timestamps)"},
@@ -107,7 +111,7 @@ static const option_row rows[] = {
 
     HEADING(ALL, "Running"),
     {"device", "D", parse_device, AT(device), FILES | INFO, "auto, cpu, cuda or cuda:N (auto)"},
-    {"threads", "N", parse_count, AT(threads), FILES, "for pixels and for each codec (one per processor)"},
+    {"threads", "N", parse_count, AT(threads), FILES | CALIBRATE, "for pixels and for each codec (one per processor)"},
     {"decoders", "N", parse_count, AT(decoders), FILES, "groups of pictures to decode at once (to suit the GPU)"},
     {"quiet", NULL, NULL, AT(quiet), ALL, "print only errors"},
     {"verbose", NULL, NULL, AT(verbose), ALL, "print FFmpeg's messages too"},
@@ -161,7 +165,8 @@ static sst_status refuse(int code, command_set command, char **argv)
 
 sst_status options_parse(options *parsed, command_set command, int argc, char **argv)
 {
-    *parsed = (options){.end = INFINITY, .audio = AUDIO_FIRST, .device = DEVICE_AUTO};
+    *parsed = (options){
+        .end = INFINITY, .audio = AUDIO_FIRST, .device = command == CALIBRATE ? DEVICE_CPU : DEVICE_AUTO};
     struct option known[MAX_OPTIONS + 1] = {0};
     for (int i = 0, count = 0; i < COUNT_OF(rows); i++)
         if (rows[i].name && rows[i].commands & command)

@@ -17,10 +17,12 @@ enum {
     STITCH = 1 << 4,
     MAP = 1 << 5,
     INFO = 1 << 6,
+    CALIBRATE = 1 << 7,
 };
 
 enum { MAX_INPUTS = SST_MAX_RIG_CAMERAS, MAX_VIEWS = SST_MAX_COVER, MAX_OPTIONS = 96 };
 enum { DEVICE_AUTO = -2, DEVICE_CPU = -1 };
+enum { OFFSETS_AUTO = -1 };
 enum { AUDIO_FIRST = -2, AUDIO_NONE = -1 };
 
 typedef struct number_list {
@@ -45,7 +47,8 @@ typedef struct options {
 
     sst_camera input, view; /* Read them through with_input_options and with_view_options. */
     const char *rig, *keyframes;
-    number_list offsets;
+    number_list offsets; /* The count may be OFFSETS_AUTO. */
+    bool no_calibrate;
     sst_blend blend;
     bool no_match_exposure;
 

@@ -1,5 +1,6 @@
 #include "tools/scene.h"
 
+#include "tools/calibration.h"
 #include "tools/report.h"
 #include "tools/rotation.h"
 #include <libavutil/avstring.h>
@@ -42,6 +43,12 @@ static const char *likely_cure(double shape)
     return "--from flat, --from fisheye or --from equirect, with --in-fov";
 }
 
+static bool describes_lens(const sst_camera *lens)
+{
+    return lens->projection || lens->fov != 0 || lens->vfov != 0 || lens->radius != 0 ||
+           lens->center_x != 0 || lens->center_y != 0 || lens->lens[0] != 0 || lens->stereo;
+}
+
 sst_status scene_read(scene *self, const options *given, int frames)
 {
     self->given = given;
@@ -49,9 +56,7 @@ sst_status scene_read(scene *self, const options *given, int frames)
         SST_TRY(sst_path_read(&self->path, given->keyframes));
     if (!given->rig)
         return SST_OK;
-    const sst_camera *lens = &given->input;
-    if (lens->projection || lens->fov != 0 || lens->vfov != 0 || lens->radius != 0 || lens->center_x != 0 ||
-        lens->center_y != 0 || lens->lens[0] != 0 || lens->stereo)
+    if (describes_lens(&given->input))
         return SST_FAIL(SST_ERR_ARGUMENT,
                         "--rig describes the lenses, so leave out --from, --in-fov and their kin");
     SST_TRY(sst_rig_open(&self->rig, given->rig, frames));
@@ -105,14 +110,69 @@ static sst_status open_rig_inputs(scene *self)
     for (int i = 0; given->file_count && i < frames; i++)
         SST_TRY(inputs_add(all, given->files[tracks ? 0 : i], tracks ? i : 0, from_hugin));
     const sst_status status = job_open_inputs(self->work);
-    if (tracks && all->input[0].reader && all->input[0].info->video_tracks < frames)
+    if (!tracks || !all->input[0].reader || all->input[0].info->video_tracks >= frames)
+        return status;
+    all->count = 1;
+    if (frames == 2)
+        SST_TRY(add_second_lens(all));
+    if (all->count < frames)
         return SST_FAIL(SST_ERR_ARGUMENT,
                         "%s takes %d inputs, or one with as many video tracks, but %s has %d", given->rig,
                         frames, given->files[0], all->input[0].info->video_tracks);
-    SST_TRY(status);
+    return job_open_inputs(self->work);
+}
 
-    for (int i = 0; i < frames; i++)
-        self->sizes[i] = (sst_size){all->input[i].info->width, all->input[i].info->height};
+/* Opens inputs that come without --rig, and takes the rig of a camera that is recognised. */
+static sst_status open_bare_inputs(scene *self)
+{
+    const options *given = self->given;
+    job *work = self->work;
+    if (!given->file_count)
+        return job_open_one_input(work);
+    for (int i = 0; i < given->file_count; i++)
+        SST_TRY(inputs_add(&work->inputs, given->files[i], 0, false));
+    SST_TRY(job_open_inputs(work));
+    recording found = {0};
+    if (!describes_lens(&given->input))
+        SST_TRY(recognise(&found, work, &self->samples));
+    self->rig = found.rig;
+    self->layout = found.layout;
+    if (self->rig) {
+        self->source = (sst_geometry){.camera = with_input_options(given, (sst_camera){0}), .rig = self->rig};
+        report_note("%s holds %s", given->files[0], self->layout);
+        return SST_OK;
+    }
+    if (given->file_count > 1)
+        return SST_FAIL(SST_ERR_ARGUMENT,
+                        "one input is needed, and there are %d; give several cameras a --rig, such as row, "
+                        "and join the chapters of one with +",
+                        given->file_count);
+    if (self->needs_rig)
+        return SST_FAIL(SST_ERR_ARGUMENT,
+                        "%s shows no 360 camera's lenses, so it needs --rig, with a Hugin project or a "
+                        "preset such as dual-fisheye",
+                        given->files[0]);
+    samples_release(&self->samples);
+    const sst_av_info *info = work->inputs.leader->info;
+    return scene_set_source(self, given->files[0], (sst_size){info->width, info->height}, &info->sphere);
+}
+
+sst_status scene_open_inputs(scene *self, job *work)
+{
+    const options *given = work->given;
+    self->work = work;
+    SST_TRY(scene_read(self, given, given->file_count > 1 ? given->file_count : 0));
+    work->inputs.still_length = sst_path_end(self->path);
+    const int history = given->no_match_exposure ? 0 : SST_EXPOSURE_FRAMES - 1;
+    work->inputs.history = self->rig ? history : 0;
+    SST_TRY(self->rig ? open_rig_inputs(self) : open_bare_inputs(self));
+    if (!self->rig)
+        return SST_OK;
+    work->inputs.history = history;
+    if (self->layout && given->start != 0 && can_read_again(given->files[0]))
+        SST_TRY(job_open_inputs(work)); /* Now with the frames before the start. */
+
+    inputs_sizes(&work->inputs, self->sizes);
     sst_rig_camera first;
     SST_TRY(sst_rig_get_camera(self->rig, 0, &first));
     self->source.width = self->sizes[first.frame].width;
@@ -123,28 +183,24 @@ static sst_status open_rig_inputs(scene *self)
 sst_status scene_open(scene *self, job *work)
 {
     const options *given = work->given;
-    self->work = work;
-    SST_TRY(scene_read(self, given, given->file_count > 1 ? given->file_count : 0));
-    work->inputs.still_length = sst_path_end(self->path);
+    sst_rig_camera first;
+    SST_TRY(scene_open_inputs(self, work));
     const sst_warp_params sampling = {.filter = given->filter,
                                       .no_antialias = given->no_antialias,
                                       .conversion.lut = work->lut,
                                       .pool = work->machine.pool};
-    if (self->rig) {
-        work->inputs.history = given->no_match_exposure ? 0 : SST_EXPOSURE_FRAMES - 1;
-        SST_TRY(open_rig_inputs(self));
-        return sst_warp_create_stitch(&self->warp, &sampling,
-                                      &(sst_stitch_params){.rig = self->rig,
-                                                           .sizes = self->sizes,
-                                                           .frames = work->inputs.count,
-                                                           .memory = work->machine.memory,
-                                                           .blend = given->blend,
-                                                           .no_match_exposure = given->no_match_exposure});
-    }
-    SST_TRY(job_open_one_input(work));
-    const sst_av_info *info = work->inputs.leader->info;
-    SST_TRY(scene_set_source(self, given->files[0], (sst_size){info->width, info->height}, &info->sphere));
-    return sst_warp_create(&self->warp, &sampling);
+    if (!self->rig)
+        return sst_warp_create(&self->warp, &sampling);
+    SST_TRY(sst_rig_get_camera(self->rig, 0, &first));
+    if (self->layout || !first.width) /* A project has sizes. */
+        SST_TRY(prepare_preset(self));
+    return sst_warp_create_stitch(&self->warp, &sampling,
+                                  &(sst_stitch_params){.rig = self->rig,
+                                                       .sizes = self->sizes,
+                                                       .frames = work->inputs.count,
+                                                       .memory = work->machine.memory,
+                                                       .blend = given->blend,
+                                                       .no_match_exposure = given->no_match_exposure});
 }
 
 /* The rig's own panorama, at the size that was asked for. */
@@ -198,6 +254,7 @@ sst_status scene_render(scene *self, const moment *now, sst_view *views, int cou
 void scene_close(scene *self)
 {
     sst_warp_destroy(self->warp);
+    samples_release(&self->samples);
     sst_path_destroy(self->path);
     sst_rig_destroy(self->rig);
     for (int i = 0; i < MAX_INPUTS; i++)

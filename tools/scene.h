@@ -1,7 +1,7 @@
 /* What the inputs show and how it moves: one camera or a rig, and keyframes. Zero it before use. */
 #pragma once
 
-#include "tools/job.h"
+#include "tools/recording.h"
 
 typedef struct scene {
     const options *given;
@@ -13,6 +13,10 @@ typedef struct scene {
     job *work; /* The rest is for rendering. */
     char *pictures[MAX_INPUTS];
     sst_warp *warp;
+
+    bool needs_rig;     /* Set it to refuse inputs that neither come with a rig nor are recognised. */
+    const char *layout; /* As in a recording. */
+    samples samples;
 } scene;
 
 /* Whether each eye is near enough to 2:1 to be taken as a whole sphere without being told. */
@@ -25,6 +29,9 @@ sst_status scene_read(scene *self, const options *given, int frames);
 sst_status scene_set_source(scene *self, const char *name, sst_size size, const sst_av_sphere *tags);
 
 /* Does both for a job, and adds and opens its inputs. */
+sst_status scene_open_inputs(scene *self, job *work);
+
+/* Goes on to calibrate a preset, and to plan the rendering. */
 sst_status scene_open(scene *self, job *work);
 
 /* The view that the options ask for, as it is at time 0. */

@@ -78,11 +78,15 @@ static sst_status parse_list(double *values, int *count, int least, int most, co
     }
 }
 
-sst_status parse_times(void *place, const char *text)
+sst_status parse_offsets(void *place, const char *text)
 {
     number_list *list = place;
+    if (strcmp(text, "auto") == 0) {
+        list->count = OFFSETS_AUTO;
+        return SST_OK;
+    }
     return parse_list(list->value, &list->count, 1, MAX_INPUTS, text, ",", parse_time,
-                      "a list of times, such as 0,-1.25");
+                      "auto or a list of times, such as 0,-1.25");
 }
 
 sst_status parse_rate(void *place, const char *text)

@@ -12,7 +12,7 @@ value_parser parse_positive;     /* double */
 value_parser parse_integer;      /* int */
 value_parser parse_count;        /* int, 0 or more */
 value_parser parse_time;         /* double */
-value_parser parse_times;        /* number_list */
+value_parser parse_offsets;      /* number_list */
 value_parser parse_rate;         /* AVRational */
 value_parser parse_size;         /* sst_size */
 value_parser parse_point;        /* double[2] */

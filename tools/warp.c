@@ -25,18 +25,20 @@ static sst_status reframe(reframing *self, job *work)
     return job_run(work, &wanted);
 }
 
-sst_status run_warp(job *work)
+static sst_status run(job *work, bool needs_rig)
 {
-    reframing self = {0};
+    reframing self = {.scene.needs_rig = needs_rig};
     const sst_status status = reframe(&self, work);
     scene_close(&self.scene);
     return status;
 }
 
+sst_status run_warp(job *work)
+{
+    return run(work, false);
+}
+
 sst_status run_stitch(job *work)
 {
-    if (!work->given->rig)
-        return SST_FAIL(SST_ERR_ARGUMENT,
-                        "stitch needs --rig, with a Hugin project or a preset such as dual-fisheye");
-    return run_warp(work);
+    return run(work, true);
 }

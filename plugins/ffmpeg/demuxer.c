@@ -1,5 +1,6 @@
 #include "plugins/ffmpeg/demuxer.h"
 
+#include "plugins/ffmpeg/chapters.h"
 #include "plugins/ffmpeg/pixels.h"
 #include "plugins/ffmpeg/sphere.h"
 #include "plugins/ffmpeg/truncation.h"
@@ -225,12 +226,14 @@ static bool read_packet(demuxer *input, AVPacket *packet)
     if (video) {
         if (input->pictures && !input->video_bytes_end)
             read_gpano(&input->sphere, packet->data, (size_t)packet->size);
+        if (input->chapters && input->video_end > 0 && time > input->video_end + 16 / av_q2d(input->rate))
+            demuxer_note_damage(input, input->video_end, "has a chapter that is cut short");
         input->video_end = fmax(input->video_end, end);
         input->video_bytes_end = packet->pos + packet->size;
         input->ended = input->still;
         return true;
     }
-    if (audio)
+    if (audio && !repeats_audio(input, packet))
         keep_audio(input, packet);
     av_packet_unref(packet);
     return false;
@@ -289,7 +292,7 @@ static void drop_audio(demuxer *input)
 
 bool demuxer_can_seek(const demuxer *input)
 {
-    return !input->format->pb || input->format->pb->seekable;
+    return !input->format->pb || input->format->pb->seekable || input->chapters;
 }
 
 static bool seek_to(demuxer *input, double time)
@@ -298,6 +301,7 @@ static bool seek_to(demuxer *input, double time)
     if (av_seek_frame(input->format, input->video->index, llrint(timestamp), AVSEEK_FLAG_BACKWARD) < 0)
         return false;
     drop_audio(input);
+    memset(input->heard_until, 0, sizeof input->heard_until);
     av_packet_unref(input->held);
     input->ended = false;
     input->video_end = input->last_end = 0;
@@ -335,7 +339,8 @@ sst_status demuxer_open(demuxer *input, const char *name, const sst_av_reader_pa
     if (!input->name || !input->format || !input->held)
         return OUT_OF_MEMORY;
     input->format->interrupt_callback = (AVIOInterruptCB){must_stop, input};
-    SST_TRY(open_input(input, name, params));
+    SST_TRY(names_chapters(name) ? open_chapters(input, name, params->track)
+                                 : open_input(input, name, params));
     const int code = avformat_find_stream_info(input->format, NULL);
     if (code < 0)
         return FAIL_AV(SST_ERR_FILE, code, "cannot read %s", input->name);

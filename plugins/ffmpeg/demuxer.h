@@ -17,8 +17,10 @@ typedef struct demuxer {
     AVStream *video;
     int video_tracks, audio_tracks;
     bool pictures, still; /* Image files; and only one of them. */
-    double origin;        /* When the video begins, in the container's seconds. */
-    double lead;          /* How long that is after the first of all tracks. */
+    bool chapters;
+    int64_t heard_until[16]; /* By stream, in its time base: how far the chapters' audio has been kept. */
+    double origin;           /* When the video begins, in the container's seconds. */
+    double lead;             /* How long that is after the first of all tracks. */
     AVRational rate;
     sst_av_sphere sphere; /* Complete once a packet has been read. */
 

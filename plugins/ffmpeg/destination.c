@@ -40,6 +40,14 @@ static bool is_in_sequence(const char *pattern, const char *path, const struct s
     return false;
 }
 
+static bool is_a_chapter(const char *name, const struct stat *file)
+{
+    for (char path[PATH_MAX]; sst_av_next_file(&name, path, sizeof path);)
+        if (is_same_file(path, file))
+            return true;
+    return false;
+}
+
 sst_status sst_av_guard_check(const sst_av_guard *guard, const char *path)
 {
     if (!guard || !path)
@@ -53,7 +61,7 @@ sst_status sst_av_guard_check(const sst_av_guard *guard, const char *path)
         return SST_OK;
     for (const char *const *input = guard->inputs; input && *input; input++)
         if (is_same_file(without_file_scheme(*input), &file) ||
-            is_in_sequence(without_file_scheme(*input), path, &file))
+            is_in_sequence(without_file_scheme(*input), path, &file) || is_a_chapter(*input, &file))
             return SST_FAIL(SST_ERR_ARGUMENT, "%s is an input; give the output another name", path);
     return guard->overwrite ? SST_OK : SST_FAIL(SST_ERR_EXISTS, "%s exists", path);
 }

@@ -14,6 +14,8 @@ libstitchstage_av_la_CPPFLAGS = $(FFMPEG_CPPFLAGS)
 libstitchstage_av_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^sst_av_'
 libstitchstage_av_la_LIBADD = libstitchstage.la $(FFMPEG_LIBS) -ldl -lm
 libstitchstage_av_la_SOURCES = \
+	plugins/ffmpeg/chapters.c \
+	plugins/ffmpeg/chapters.h \
 	plugins/ffmpeg/compat.h \
 	plugins/ffmpeg/decoder.c \
 	plugins/ffmpeg/decoder.h \
@@ -37,6 +39,7 @@ libstitchstage_av_la_SOURCES = \
 	plugins/ffmpeg/pixels.h \
 	plugins/ffmpeg/reader.c \
 	plugins/ffmpeg/reader.h \
+	plugins/ffmpeg/sound.c \
 	plugins/ffmpeg/sphere.c \
 	plugins/ffmpeg/sphere.h \
 	plugins/ffmpeg/truncation.c \

@@ -203,11 +203,21 @@ sst_status sst_av_read(sst_av_reader *reader, sst_av_picture *picture)
 {
     if (!reader || !picture)
         return SST_FAIL(SST_ERR_ARGUMENT, "the reader or the place for the picture is NULL");
-    *picture = (sst_av_picture){0};
-    const sst_status status = next_picture(reader, picture);
+    *picture = reader->peeked;
+    reader->peeked = (sst_av_picture){0};
+    const sst_status status = picture->owner ? SST_OK : next_picture(reader, picture);
     if (status != SST_OK)
         sst_av_picture_release(picture);
     return status;
+}
+
+sst_status sst_av_peek(sst_av_reader *reader, const sst_av_picture **picture)
+{
+    sst_av_picture next;
+    SST_TRY(sst_av_read(reader, picture ? &next : NULL));
+    reader->peeked = next;
+    *picture = &reader->peeked;
+    return SST_OK;
 }
 
 sst_status sst_av_reader_check(sst_av_reader *reader, double until)
@@ -225,6 +235,7 @@ void sst_av_reader_close(sst_av_reader *reader)
     if (entered && reader->turner)
         (void)sst_stream_wait(stream);
     sst_av_picture_release(&reader->first);
+    sst_av_picture_release(&reader->peeked);
     lanes_close(&reader->lanes);
     sst_warp_destroy(reader->turner);
     pool_release(&reader->upright);

@@ -12,7 +12,8 @@ struct sst_av_reader {
     AVFrame *tags;
     AVDictionary *metadata; /* The container's. */
 
-    sst_av_picture first; /* Decoded on opening, and not yet read. */
+    sst_av_picture first;  /* Decoded on opening, and not yet read. */
+    sst_av_picture peeked; /* Upright, and next to be read. */
     double latest_time, latest_end;
 
     sst_warp *turner;

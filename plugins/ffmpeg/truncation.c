@@ -22,7 +22,7 @@ bool is_cut_short(const demuxer *input)
     if (av_match_name("mp4", container))
         return size > 0 ? index_passes_end(input->video, size)
                         : input->video_end + slack < demuxer_duration(input);
-    if (av_match_name("matroska", container))
+    if (av_match_name("matroska", container) || input->chapters)
         return input->last_end + input->origin + slack < demuxer_duration(input);
     /* AVI that was written to a pipe claims 2^30 frames. */
     if (av_match_name("avi", container) && input->video->nb_frames < 1 << 30)

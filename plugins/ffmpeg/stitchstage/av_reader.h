@@ -63,7 +63,8 @@ typedef struct sst_av_picture {
     AVBufferRef *owner;    /* Keeps the pixels. NULL means no picture. */
 } sst_av_picture;
 
-/* `name` is a path, a pattern such as "%04d.png", a URL, or "-" for standard input. Decodes the first
+/* `name` is a path, a pattern such as "%04d.png", a URL, or "-" for standard input. It may also list the
+ * chapter files of one recording, as "first.mp4+second.mp4", which then play as one. Decodes the first
  * picture, so that what the info says is known rather than promised. */
 sst_status sst_av_reader_open(sst_av_reader **reader, const char *name, const sst_av_reader_params *params);
 
@@ -75,6 +76,9 @@ const sst_av_info *sst_av_reader_info(const sst_av_reader *reader);
  * be decoded are left out: see sst_av_reader_check. */
 sst_status sst_av_read(sst_av_reader *reader, sst_av_picture *picture);
 
+/* Shows the picture that sst_av_read will give next. It stays the reader's. */
+sst_status sst_av_peek(sst_av_reader *reader, const sst_av_picture **picture);
+
 /* Leaves `picture` as no picture. */
 void sst_av_picture_release(sst_av_picture *picture);
 
@@ -84,6 +88,23 @@ sst_status sst_av_reader_check(sst_av_reader *reader, double until);
 
 /* NULL is ignored. */
 void sst_av_reader_close(sst_av_reader *reader);
+
+/* Walks over the files that a name stands for: itself, or its chapters. Copies the next to `path`, which
+ * holds `size` bytes, and moves `*name` past it. False at the end, or where the name goes on with no regular
+ * file. */
+bool sst_av_next_file(const char **name, char *path, size_t size);
+
+/* Sound as one channel from -1 to 1, beginning with the first picture. The caller sets all but `count`. */
+typedef struct sst_av_sound {
+    float *samples;
+    int capacity;
+    int rate; /* Samples a second: at most the file's. Each is the mean of those that it stands for. */
+    int count;
+} sst_av_sound;
+
+/* Decodes as much of the main audio track of `name` as fits, for analysis. `interrupted` is as for a reader.
+ */
+sst_status sst_av_read_sound(sst_av_sound *sound, const char *name, bool (*interrupted)(void));
 
 #ifdef __cplusplus
 }

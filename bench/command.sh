@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
 # Times whole programs: an 8K file to a flat 1080p view, by the command and by ffmpeg's v360.
 #
-#     bench/command.sh clip PHOTO CLIP.mp4   make one group of pictures of 8K HEVC at 100 Mbit/s
-#     bench/command.sh discard CLIP.mp4      frames a second without encoding, and memory, over 10,000 frames
-#     bench/command.sh x264 CLIP.mp4         frames a second with x264 veryfast, over 2,400 frames
+#     bench/command.sh clip PHOTO CLIP.mp4          make one group of pictures of 8K HEVC at 100 Mbit/s
+#     bench/command.sh discard CLIP.mp4 [FRAMES]    frames a second without encoding, and memory
+#     bench/command.sh x264 CLIP.mp4 [FRAMES]       frames a second with x264 veryfast
 #
-# STITCHSTAGE names the command. Our time is the whole process's; ffmpeg's start-up is taken off its own.
+# The clip is repeated to FRAMES, 10,000 by default. STITCHSTAGE names the command. Our rate is that of the whole
+# process, start-up included; ffmpeg's is what it sustains once frames are coming out.
 set -euo pipefail
 export LC_ALL=C
 stitchstage=${STITCHSTAGE:-stitchstage}
@@ -36,37 +37,38 @@ seconds() {
     awk "BEGIN { print $EPOCHREALTIME - $start }"
 }
 
-# peer_rate DECODER FRAMES OUTPUT...: prints 0 if that decoder does not work here.
+# peer_rate DECODER OUTPUT...: prints nothing if that decoder does not work here.
 peer_rate() {
-    local input=(-i "$long" -vf "$v360") one all
+    local input=(-i "$long" -vf "$v360") line
     [[ $1 == software ]] ||
         input=(-hwaccel cuda -hwaccel_output_format cuda -i "$long" -vf "hwdownload,format=nv12,$v360")
-    if one=$(seconds ff "${input[@]}" -frames:v 1 "${@:3}") &&
-        all=$(seconds ff "${input[@]}" -frames:v $(($2 + 1)) "${@:3}"); then
-        awk "BEGIN { print $2 / ($all - $one) }"
-    else
-        echo 0
-    fi
+    { ff -progress - -stats_period 0.1 "${input[@]}" -frames:v $((frames / 20 + 60)) "${@:2}" || true; } |
+        while read -r line; do echo "$EPOCHREALTIME=$line"; done | awk -F= '
+            $2 == "frame" { frame = $3 }
+            $3 == "continue" && frame { if (!start) { start = $1; first = frame }; end = $1; last = frame }
+            END { if (end > start) print (last - first) / (end - start) }'
 }
 
-# compare OUR_SECONDS PEER_FRAMES PEER_OUTPUT...
+# compare OUR_SECONDS PEER_OUTPUT...
 compare() {
     local rate decoder
     rate=$(awk "BEGIN { print $frames / $1 }")
     printf 'stitchstage: %.0f frames a second, over %d frames\n' "$rate" "$frames"
     for decoder in nvdec software; do
         peer_rate $decoder "${@:2}" | awk -v ours="$rate" -v decoder=$decoder \
-            '$1 > 0 { printf "ffmpeg, %s decoding: %.0f; we are %.1fx\n", decoder, $1, ours / $1 }'
+            '{ printf "ffmpeg, %s decoding: %.0f; we are %.1fx\n", decoder, $1, ours / $1 }'
     done
 }
 
-# with_memory COMMAND...: runs it, and prints its memory and the GPU's on standard error every 3 seconds.
+# with_memory COMMAND...: runs it, and each second prints on standard error how far it is and what it holds.
 with_memory() {
     "$@" &
-    local child=$!
-    while sleep 3; do
-        echo "$SECONDS s: host $(awk '/^Rss(Anon|Shmem)/ { sum += $2 } END { print int(sum / 1024) }' /proc/$child/status) MiB," \
-            "GPU $(nvidia-smi --id=0 --query-gpu=memory.used --format=csv,noheader 2>/dev/null)"
+    local child=$! start=$EPOCHREALTIME
+    while sleep 1; do
+        awk -v now="$EPOCHREALTIME" -v start="$start" '/^wchar/ { bytes = $2 } /^Rss(Anon|Shmem)/ { host += $2 }
+            END { printf "%.2f s: frame %d, host %d MiB, GPU ", now - start, bytes / (1920 * 1080 * 1.5), host / 1024 }' \
+            /proc/$child/{io,status}
+        nvidia-smi --id=0 --query-gpu=memory.used --format=csv,noheader 2>/dev/null || echo none
     done >&2 &
     local sampler=$! status=0
     wait $child || status=$?
@@ -82,16 +84,16 @@ case $#:${1:-} in
         -c:v libx265 -preset ultrafast -b:v 100M -maxrate 110M -bufsize 40M \
         -x265-params keyint=12:open-gop=0:bframes=0:log-level=error -colorspace bt709 -tag:v hvc1 "$3"
     ;;
-2:discard)
-    repeat "$2" 10000
+[23]:discard)
+    repeat "$2" "${3:-10000}"
     time=$(seconds with_memory "${ours[@]}" -o /dev/null --container raw)
-    compare "$time" 300 -f null -
+    compare "$time" -f null -
     ;;
-2:x264)
-    repeat "$2" 2400
+[23]:x264)
+    repeat "$2" "${3:-10000}"
     time=$(seconds "${ours[@]}" -o "$scratch/ours.mp4" --codec libx264 --codec-option preset=veryfast --codec-option crf=23)
     [[ $(count_frames "$scratch/ours.mp4") == "$frames" ]]
-    compare "$time" 120 -c:v libx264 -preset veryfast -crf 23 "$scratch/peer.mp4"
+    compare "$time" -c:v libx264 -preset veryfast -crf 23 "$scratch/peer.mp4"
     ;;
 *)
     sed -n '2,/^set /s/^# \?//p' "$0" >&2

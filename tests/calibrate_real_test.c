@@ -1,20 +1,11 @@
 /* Calibration on the real pictures in SST_TEST_DATA. */
 #include "tests/support/ffmpeg.h"
 #include "tests/support/footage.h"
+#include "tests/support/shell.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-static const char *data_path(const char *name)
-{
-    static char path[4096];
-    const char *folder = getenv("SST_TEST_DATA");
-    if (!folder)
-        skip_case("SST_TEST_DATA is not set");
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
-    return path;
-}
 
 static picture read_gray(const char *name, int width, int height)
 {

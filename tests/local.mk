@@ -27,6 +27,7 @@ library_tests = \
 	tests/stitch_blend_test \
 	tests/stitch_exposure_test \
 	tests/stitch_light_test \
+	tests/stitch_nona_test \
 	tests/stitch_plan_test \
 	tests/stitch_rig_test \
 	tests/texture_sampling_test \
@@ -153,6 +154,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/runner.h \
 	tests/support/scale_reference.c \
 	tests/support/scale_reference.h \
+	tests/support/shell.c \
+	tests/support/shell.h \
 	tests/support/shot.c \
 	tests/support/shot.h \
 	tests/support/signal.c \

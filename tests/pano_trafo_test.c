@@ -1,5 +1,6 @@
 /* Compares the geometry of rigs with Hugin's pano_trafo. */
 #include "tests/support/runner.h"
+#include "tests/support/shell.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -7,21 +8,6 @@
 #include <unistd.h>
 
 enum { POINTS = 400, LENSES = 9, PANORAMAS = 5 };
-
-/* The shell takes names from the environment, so they need no quoting. */
-static FILE *run_shell(const char *command)
-{
-    /* NOLINTNEXTLINE(cert-env33-c,bugprone-command-processor): the commands are constants. */
-    FILE *output = popen(command, "r");
-    ck_assert_ptr_nonnull(output);
-    return output;
-}
-
-static void need_pano_trafo(void)
-{
-    if (pclose(run_shell("command -v pano_trafo >/dev/null")) != 0)
-        skip_case("pano_trafo is not installed");
-}
 
 static FILE *temporary_file(char *path)
 {
@@ -91,7 +77,7 @@ static void compare_written(const sst_rig *rig)
 
 START_TEST(every_lens_agrees_in_every_panorama)
 {
-    need_pano_trafo();
+    need_program("pano_trafo");
     static const int lenses[LENSES][2] = {{0, 100}, {1, 200},  {2, 400},  {3, 170}, {4, 250},
                                           {8, 150}, {10, 220}, {20, 300}, {21, 380}};
     const int *lens = lenses[_i % LENSES];
@@ -115,7 +101,7 @@ END_TEST
 
 START_TEST(a_written_preset_agrees)
 {
-    need_pano_trafo();
+    need_program("pano_trafo");
     sst_rig *rig;
     assert_ok(sst_rig_open(&rig, "dual-fisheye:fov=195", 1));
     assert_ok(sst_rig_resize(rig, &(sst_size){1920, 960}, 1));
@@ -126,12 +112,8 @@ END_TEST
 
 START_TEST(real_rigs_agree)
 {
-    need_pano_trafo();
-    const char *folder = getenv("SST_TEST_DATA");
-    if (!folder)
-        skip_case("SST_TEST_DATA is not set");
-    char path[4096];
-    (void)snprintf(path, sizeof path, "%s/%s", folder, _i ? "ring9/rig.pto" : "dual-fisheye/gear360.pto");
+    need_program("pano_trafo");
+    const char *path = data_path(_i ? "ring9/rig.pto" : "dual-fisheye/gear360.pto");
     sst_rig *rig;
     assert_ok(sst_rig_open(&rig, path, _i ? 9 : 1));
     for (int i = 0; i < sst_rig_camera_count(rig); i++)

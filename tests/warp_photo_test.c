@@ -1,5 +1,6 @@
 /* A real panorama, from the folder that SST_TEST_DATA names. */
 #include "tests/support/ffmpeg.h"
+#include "tests/support/shell.h"
 #include "tests/support/warp_reference.h"
 
 #include <stdio.h>
@@ -7,12 +8,8 @@
 
 static shot load_photo(void)
 {
-    const char *folder = getenv("SST_TEST_DATA");
-    if (!folder)
-        skip_case("SST_TEST_DATA is not set");
+    const char *path = data_path("equirect/durlach-4096x2048.jpg");
     need_ffmpeg("null");
-    char path[4096];
-    (void)snprintf(path, sizeof path, "%s/equirect/durlach-4096x2048.jpg", folder);
     shot photo = shot_new(SST_FORMAT_YUV420P, 4096, 2048, PLACED_ALIGNED, (sst_camera){0});
     photo.image.frame.color = (sst_color){SST_RANGE_FULL, SST_MATRIX_BT601, .siting = SST_SITING_CENTER};
     ffmpeg_decode(&photo.image, "yuvj420p", path);

@@ -54,7 +54,7 @@ static void pack_plan(stitch_plan *plan, packer *block, const stitch_layout *lay
                         .levels = layout->levels,
                         .largest_map = layout->largest_map};
     work->probes = pack(block, layout->probes, layout->probe_count, sizeof *work->probes);
-    work->means = pack(block, NULL, layout->probe_count * PROBE_CAMERAS, sizeof *work->means);
+    work->readings = pack(block, NULL, layout->probe_count * PROBE_CAMERAS, sizeof *work->readings);
     if (!params->no_match_exposure) {
         work->pairs = pack(block, layout->pairs, layout->pair_count, sizeof *work->pairs);
         work->history = pack(block, NULL, layout->pair_count * SST_EXPOSURE_FRAMES, sizeof *work->history);

@@ -98,6 +98,61 @@ START_TEST(the_blend_is_the_same_wherever_the_edges_fall)
 }
 END_TEST
 
+static double mean_of_columns(const picture *image, int left, int right)
+{
+    double sum = 0;
+    for (int y = 0; y < image->host.height; y++)
+        for (int x = left; x < right; x++)
+            sum += picture_get(image, 0, x, y);
+    return sum / (right - left) / image->host.height;
+}
+
+/* Stitches a view of the seam at longitude 90, at 4 pixels to a degree. */
+static shot stitch_seam(scene *paint, double back, double front)
+{
+    take taken = take_new(rig_named("dual-fisheye"), SST_FORMAT_GRAY8, (sst_size){1600, 800}, PLACED_ALIGNED);
+    take_paint_camera(&taken, 0, paint, &back);
+    take_paint_camera(&taken, 1, paint, &front);
+    const sst_camera view = {SST_PROJECTION_EQUIRECT, .yaw = 90, .fov = 40};
+    const shot output = shot_new(SST_FORMAT_GRAY8, 160, 160, PLACED_ALIGNED, view);
+    run_stitch(&output, &taken, NULL, (sst_stitch_params){.no_match_exposure = true});
+    take_free(&taken);
+    return output;
+}
+
+/* The details are the longitude of a dark post, a degree wide. */
+static void post_scene(ray direction, const void *details, double codes[4])
+{
+    const double longitude = atan2(direction.x, direction.z) * 180 / M_PI;
+    codes[0] = fabs(longitude - *(const double *)details) < 0.5 && fabs(direction.y) < 0.4 ? 30 : 130;
+}
+
+/* Each lens has the post on the other's side of the seam, where it must not shine through. */
+START_TEST(parallax_paints_no_ghost)
+{
+    shot output = stitch_seam(post_scene, 87.5, 92.5);
+    for (int x = 0; x < 160; x += 2)
+        ck_assert_double_eq_tol(mean_of_columns(&output.image, x, x + 2), 130, 5);
+    shot_free(&output);
+}
+END_TEST
+
+static void grain_scene(ray direction, const void *details, double codes[4])
+{
+    (void)direction;
+    codes[0] = *(const double *)details + random_real(-25, 25);
+}
+
+START_TEST(brightness_is_blended_where_no_detail_agrees)
+{
+    shot output = stitch_seam(grain_scene, 100, 140);
+    for (int x = 0; x + 16 <= 160; x += 4)
+        ck_assert_double_eq_tol(mean_of_columns(&output.image, x, x + 8),
+                                mean_of_columns(&output.image, x + 8, x + 16), 4);
+    shot_free(&output);
+}
+END_TEST
+
 /* Counts the samples that hold `inside`; all others must be black. */
 static int count_covered(const picture *image, int component, double inside, double black)
 {
@@ -151,6 +206,8 @@ int main(void)
         {matching_levels_the_lenses, ON_BOTH, BLEND_COUNT},
         {no_blend_cuts_halfway, ON_BOTH, 1},
         {the_blend_is_the_same_wherever_the_edges_fall, ON_BOTH, BLEND_COUNT},
+        {parallax_paints_no_ghost, ON_BOTH, 1},
+        {brightness_is_blended_where_no_detail_agrees, ON_BOTH, 1},
         {uncovered_areas_are_black_with_no_rim, ON_BOTH, 4 * BLEND_COUNT},
     };
     return RUN_CASES(cases);

@@ -17,6 +17,9 @@ enum {
     EXPOSURE_UNIT = 1 << 16,
 };
 
+/* Small weights grow with each level, so a seam of such probes still gets its coarsest bands. */
+#define LEAST_TRUST (1.0F / 32)
+
 /* A probe's patch in one camera: its middle, and the way from there to two of its sides. */
 typedef struct probe_patch {
     int camera;
@@ -36,6 +39,14 @@ typedef struct camera_pair {
     int camera[2];
 } camera_pair;
 
+/* What one camera has in its patch. */
+typedef struct __attribute__((aligned(16))) patch_reading {
+    float mean[3];
+    /* The variance of its samples less the first patch's: how far the two differ in more than brightness.
+     * Negative for a camera without a picture. */
+    float mismatch;
+} patch_reading;
+
 /* Whole numbers, so that the order of adding does not matter. */
 typedef struct pair_sums {
     int count, sum[2][3];
@@ -52,9 +63,9 @@ typedef struct seam_work {
     int largest_map; /* Cells of level 0. */
     const seam_probe *probes;
     const camera_pair *pairs;
-    shade *means;       /* PROBE_CAMERAS for each probe; weight 0 for a camera without a picture. */
-    pair_sums *history; /* `pair_count` for each of SST_EXPOSURE_FRAMES frames, in a ring. */
-    int *slot;          /* This frame's place in the ring. */
+    patch_reading *readings; /* PROBE_CAMERAS for each probe. */
+    pair_sums *history;      /* `pair_count` for each of SST_EXPOSURE_FRAMES frames, in a ring. */
+    int *slot;               /* This frame's place in the ring. */
     pair_gap *gaps;
     camera_match *matches; /* NULL without exposure matching. */
     shade *pyramids;       /* Multiplied by their weights. NULL unless the blend is multi-band. */
@@ -62,8 +73,9 @@ typedef struct seam_work {
     float zero[3], span; /* The samples of black, and from there to white. */
 } seam_work;
 
-/* The mean of TEAM_SIZE samples on a lattice, in which no two share a row or a column. */
-MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch)
+/* The mean of TEAM_SIZE samples on a lattice, in which no two share a row or a column. `detail` gets
+ * each sample's luma or green. */
+MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch, float detail[TEAM_SLOTS])
 {
     const sst_format_info *format = &scene.job->source;
     channels mean = {{0}};
@@ -78,7 +90,10 @@ MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch)
             const float y = patch->y + across * patch->spread.across_y + down * patch->spread.down_y;
             const int column = (int)(x * reader.plane.scale_x + reader.plane.offset_x + 0.5F);
             const int row = (int)(y * reader.plane.scale_y + reader.plane.offset_y + 0.5F);
-            add_channels(&sum, load_clamped(&reader, column, row), 1.0F / TEAM_SIZE);
+            const channels sample = load_clamped(&reader, column, row);
+            add_channels(&sum, sample, 1.0F / TEAM_SIZE);
+            if (p == 0)
+                detail[SLOT(n)] = format->plane[0].channels > 1 ? sample.value[1] : sample.value[0];
         }
         UNROLL
         for (int c = 0; c < 3; c++)
@@ -89,6 +104,19 @@ MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch)
     if (rig->corrects_light)
         correct_light(rig, &rig->cameras[patch->camera], patch->x, patch->y, mean.value);
     return mean;
+}
+
+MATH_FN float variance_of_gap(const float one[TEAM_SLOTS], const float other[TEAM_SLOTS])
+{
+    float sum = 0;
+    float squares = 0;
+    FOR_EACH_MEMBER (n) {
+        const float gap = one[SLOT(n)] - other[SLOT(n)];
+        sum += gap;
+        squares += gap * gap;
+    }
+    const float mean = team_sum(sum) / TEAM_SIZE;
+    return max_float(team_sum(squares) / TEAM_SIZE - mean * mean, 0);
 }
 
 MATH_FN void add_atomically(int *sum, int term)
@@ -106,18 +134,19 @@ MATH_FN int light_components(const warp_job *job)
     return job->source.model == SST_MODEL_RGB ? 3 : 1;
 }
 
-MATH_FN float signal_of(const seam_work *work, const shade *mean, int component)
+MATH_FN float signal_of(const seam_work *work, const patch_reading *reading, int component)
 {
-    return real_divide(mean->value[component] - work->zero[component], work->span);
+    return real_divide(reading->mean[component] - work->zero[component], work->span);
 }
 
 /* Patches near black or white say nothing of the exposure. */
-MATH_FN void add_to_exposure(const warp_job *job, const seam_work *work, int pair, const shade mean[2])
+MATH_FN void add_to_exposure(const warp_job *job, const seam_work *work, int pair,
+                             const patch_reading seen[2])
 {
-    bool telling = mean[0].weight > 0 && mean[1].weight > 0;
+    bool telling = seen[0].mismatch >= 0 && seen[1].mismatch >= 0;
     for (int side = 0; side < 2; side++)
         for (int c = 0; c < light_components(job); c++)
-            telling = telling && fabsf(signal_of(work, &mean[side], c) - 0.5F) < 0.47F;
+            telling = telling && fabsf(signal_of(work, &seen[side], c) - 0.5F) < 0.47F;
     if (!telling)
         return;
     pair_sums *sums = &work->history[*work->slot * work->pair_count + pair];
@@ -125,27 +154,33 @@ MATH_FN void add_to_exposure(const warp_job *job, const seam_work *work, int pai
     for (int side = 0; side < 2; side++)
         for (int c = 0; c < (job->source.model == SST_MODEL_GRAY ? 1 : 3); c++)
             add_atomically(&sums->sum[side][c],
-                           (int)(signal_of(work, &mean[side], c) * (float)EXPOSURE_UNIT));
+                           (int)(signal_of(work, &seen[side], c) * (float)EXPOSURE_UNIT));
 }
 
 /* For a team. `scene` needs no view. */
 MATH_FN void measure_probe(warp_scene scene, const seam_work *work, int index)
 {
     const seam_probe *probe = &work->probes[index];
-    shade *means = &work->means[(ptrdiff_t)index * PROBE_CAMERAS];
+    patch_reading *readings = &work->readings[(ptrdiff_t)index * PROBE_CAMERAS];
+    float own[TEAM_SLOTS] = {0};
+    float detail[TEAM_SLOTS] = {0};
     NO_UNROLL
     for (int k = 0; k < probe->count; k++) {
-        shade found = {{0, 0, 0}, 0};
+        patch_reading found = {{0, 0, 0}, -1};
         if (layer_frame(scene, true, probe->patch[k].camera)->planes.data[0]) {
-            const channels mean = mean_of_patch(scene, &probe->patch[k]);
-            const shade seen = {{mean.value[0], mean.value[1], mean.value[2]}, 1};
+            const channels mean = mean_of_patch(scene, &probe->patch[k], detail);
+            FOR_EACH_MEMBER (n) {
+                own[SLOT(n)] = k ? own[SLOT(n)] : detail[SLOT(n)];
+            }
+            const patch_reading seen = {{mean.value[0], mean.value[1], mean.value[2]},
+                                        variance_of_gap(detail, own)};
             found = seen;
         }
         if (TEAM_RANK == 0)
-            means[k] = found;
+            readings[k] = found;
     }
     if (TEAM_RANK == 0 && work->matches && probe->pair >= 0)
-        add_to_exposure(scene.job, work, probe->pair, means);
+        add_to_exposure(scene.job, work, probe->pair, readings);
 }
 
 MATH_FN pair_gap gap_of_pair(const warp_job *job, const seam_work *work, int pair)
@@ -247,27 +282,45 @@ MATH_FN void match_cameras(exposure_system *system, const warp_job *job, const s
         *work->slot = next;
 }
 
+/* Where the cameras show different things, as with parallax, correcting one towards the other would paint a
+ * ghost. Such a probe gets little weight, the less the larger its correction, and so leaves its cell to the
+ * coarser bands. */
+MATH_FN float trust_in_probe(const seam_work *work, float mismatch, channels correction)
+{
+    const float noise = 0.04F * work->span;
+    const float slight = 0.02F * work->span;
+    const float largest = max_float(fabsf(correction.value[0]),
+                                    max_float(fabsf(correction.value[1]), fabsf(correction.value[2])));
+    const float doubt = mismatch / (noise * noise) * (1 + largest * largest / (slight * slight));
+    return max_float(1 / (1 + doubt), LEAST_TRUST);
+}
+
 /* Sets the probe's cell to what takes its camera to the mean of all that meet there. */
 MATH_FN void plant_probe(const seam_work *work, int index)
 {
     const seam_probe *probe = &work->probes[index];
-    const shade *means = &work->means[(ptrdiff_t)index * PROBE_CAMERAS];
+    const patch_reading *readings = &work->readings[(ptrdiff_t)index * PROBE_CAMERAS];
     channels own = {{0}};
     channels sum = {{0}};
     float present = 0;
+    float mismatch = 0;
     for (int k = 0; k < probe->count; k++) {
-        channels mean = {{means[k].value[0], means[k].value[1], means[k].value[2], 0}};
+        const patch_reading seen = readings[k];
+        channels mean = {{seen.mean[0], seen.mean[1], seen.mean[2], 0}};
         if (work->matches)
             match_exposure(&work->matches[probe->patch[k].camera], mean.value);
         own = k ? own : mean;
-        add_channels(&sum, mean, means[k].weight);
-        present += means[k].weight;
+        add_channels(&sum, mean, seen.mismatch >= 0 ? 1.0F : 0.0F);
+        present += seen.mismatch >= 0 ? 1.0F : 0.0F;
+        mismatch = max_float(seen.mismatch, mismatch);
     }
-    shade difference = {{0, 0, 0}, means[0].weight > 0 && present > 1 ? 1.0F : 0.0F};
-    UNROLL
-    for (int c = 0; c < 3; c++)
-        difference.value[c] = difference.weight > 0 ? sum.value[c] / present - own.value[c] : 0;
-    work->pyramids[probe->cell] = difference;
+    channels correction = channels_scaled(sum, 1 / max_float(present, 1));
+    add_channels(&correction, own, -1);
+    const float weight =
+        readings[0].mismatch >= 0 && present > 1 ? trust_in_probe(work, mismatch, correction) : 0;
+    correction = channels_scaled(correction, weight);
+    const shade planted = {{correction.value[0], correction.value[1], correction.value[2]}, weight};
+    work->pyramids[probe->cell] = planted;
 }
 
 typedef struct map_level {
@@ -286,7 +339,8 @@ MATH_FN map_level level_of(const shade_map *map, int level)
 }
 
 /* Makes one cell of a level above 0 from the level below. A seam is a line, so its weight would halve with
- * each level; doubling it keeps the seam as many cells wide on all of them. */
+ * each level; doubling it keeps the seam as many cells wide on all of them. A small weight is also tripled,
+ * as parallax matters less to each coarser band. */
 MATH_FN void reduce_cell(const seam_work *work, const shade_map *map, int level, int x, int y)
 {
     const map_level fine = level_of(map, level - 1);
@@ -300,7 +354,7 @@ MATH_FN void reduce_cell(const seam_work *work, const shade_map *map, int level,
         const channels term = {{from.value[0], from.value[1], from.value[2], from.weight}};
         add_channels(&sum, term, (tap % 4 % 3 ? 3.0F : 1.0F) * (tap / 4 % 3 ? 3.0F : 1.0F) / 32);
     }
-    sum = channels_scaled(sum, real_divide(1, max_float(sum.value[3], 1)));
+    sum = channels_scaled(sum, real_divide(1, max_float(sum.value[3], (1 + 2 * sum.value[3]) / 3)));
     const shade reduced = {{sum.value[0], sum.value[1], sum.value[2]}, sum.value[3]};
     work->pyramids[coarse.first + y * coarse.width + x] = reduced;
 }

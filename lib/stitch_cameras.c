@@ -10,7 +10,7 @@
 #define CELL_ANGLE 0.0122F
 #define LEAST_CELL_PIXELS 8.0F
 #define LEAST_MAP_SIDE 64.0F
-#define LARGEST_MAP_SIDE 512.0F
+#define LARGEST_MAP_SIDE 384.0F
 #define COARSEST_ANGLE 0.3F
 
 void free_stitch_layout(stitch_layout *layout)

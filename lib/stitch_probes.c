@@ -22,10 +22,12 @@ typedef struct contest {
     vec3 ray;
     int camera[PROBE_CAMERAS];
     sighting seen[PROBE_CAMERAS];
+    float score[SST_MAX_RIG_CAMERAS]; /* Of every rival that took part. */
 } contest;
 
-/* `column` and `row` count cells of the own camera's map. False if there is no direction. */
-static bool hold_contest(contest *result, const seam_search *search, float column, float row)
+/* `column` and `row` count cells of the own camera's map, and `rivals` has a bit for each camera that takes
+ * part. False if there is no direction. */
+static bool hold_contest(contest *result, const seam_search *search, float column, float row, uint32_t rivals)
 {
     const rig_camera *own = &search->layout->cameras[search->own];
     const float x = own->map.left + column / own->map.cells_per_pixel;
@@ -33,15 +35,15 @@ static bool hold_contest(contest *result, const seam_search *search, float colum
     vec3 local;
     if (!lens_pixel_to_ray(&own->lens, x, y, &local))
         return false;
-    *result = (contest){vec3_unit(mat3_unapply(&own->from_world, local)),
-                        {search->own},
-                        {{x, y, layer_score(&search->job, true, search->own, x, y)}}};
+    result->ray = vec3_unit(mat3_unapply(&own->from_world, local));
+    result->camera[0] = search->own;
+    result->seen[0] = (sighting){x, y, layer_score(&search->job, true, search->own, x, y)};
     for (int k = 1; k < PROBE_CAMERAS; k++)
         result->seen[k].score = -REAL_HUGE;
-    for (int other = 0; other < search->layout->count; other++) {
-        if (other == search->own)
-            continue;
+    for (; rivals; rivals &= rivals - 1) {
+        const int other = lowest_bit(rivals);
         const sighting seen = sight_ray(&search->job, true, other, result->ray);
+        result->score[other] = seen.score;
         int place = PROBE_CAMERAS;
         for (; place > 1 && seen.score > result->seen[place - 1].score; place--) {
             if (place < PROBE_CAMERAS) {
@@ -64,14 +66,28 @@ static bool meets_at_seam(const contest *at, int k, float cell_angle)
            at->seen[k].score > fmaxf(best - SEAM_SCORES * cell_angle, best / 4);
 }
 
-/* A flat lens stretches its edges, so scores may change several times faster than the own camera's does. */
-static bool seam_may_cross(const seam_search *search, int column, int row)
+/* Those of the rivals that may meet the own camera at a seam within a square of cells. */
+static uint32_t rivals_in_block(const seam_search *search, int left, int top, int side, uint32_t rivals)
 {
-    const float doubt = (SEAM_SCORES + 4 * SCORE_SLOPE * BLOCK_SIDE * 0.71F) * search->layout->cell_angle;
+    const stitch_layout *layout = search->layout;
     contest at;
-    if (!hold_contest(&at, search, (float)column + BLOCK_SIDE / 2.0F, (float)row + BLOCK_SIDE / 2.0F))
-        return true;
-    return at.seen[0].score > -doubt && fabsf(at.seen[0].score - at.seen[1].score) < doubt;
+    if (!hold_contest(&at, search, (float)left + (float)side / 2, (float)top + (float)side / 2, rivals))
+        return rivals;
+    /* A flat lens stretches its edges, so scores may change several times faster than the own camera's does.
+     */
+    const float radius = 0.71F * (float)(side - 1) * layout->cell_angle;
+    const float doubt = SEAM_SCORES * layout->cell_angle + 4 * SCORE_SLOPE * radius;
+    if (at.seen[0].score < fmaxf(at.seen[1].score, 0) - doubt)
+        return 0;
+    uint32_t near = 0;
+    for (; rivals; rivals &= rivals - 1) {
+        const int other = lowest_bit(rivals);
+        const rig_camera *camera = &layout->cameras[other];
+        const bool faces = chord_between(at.ray, camera->from_world.z) <= camera->reach + 2 * radius;
+        const bool unknown = at.score[other] <= -REAL_HUGE;
+        near |= (uint32_t)(faces && (unknown || at.score[other] > at.seen[0].score - doubt)) << other;
+    }
+    return near;
 }
 
 static vec3 cross_product(vec3 a, vec3 b)
@@ -106,11 +122,11 @@ static void shape_patches(seam_probe *probe, const seam_search *search, const co
         probe->patch[k].spread = jacobian_scaled(probe->patch[k].spread, shrink, shrink, 1, 1);
 }
 
-static sst_status probe_cell(const seam_search *search, int column, int row)
+static sst_status probe_cell(const seam_search *search, int column, int row, uint32_t rivals)
 {
     stitch_layout *layout = search->layout;
     contest at;
-    if (!hold_contest(&at, search, (float)column + 0.5F, (float)row + 0.5F))
+    if (!hold_contest(&at, search, (float)column + 0.5F, (float)row + 0.5F, rivals))
         return SST_OK;
     const shade_map *map = &layout->cameras[search->own].map;
     seam_probe probe = {.cell = map->first + row * map->width + column, .pair = -1};
@@ -132,18 +148,27 @@ static sst_status probe_cell(const seam_search *search, int column, int row)
     return SST_OK;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the side halves each time. */
+static sst_status probe_block(const seam_search *search, int left, int top, int side, uint32_t rivals)
+{
+    const shade_map *map = &search->layout->cameras[search->own].map;
+    if (left >= map->width || top >= map->height)
+        return SST_OK;
+    if (side == 1)
+        return probe_cell(search, left, top, rivals);
+    const uint32_t near = rivals_in_block(search, left, top, side, rivals);
+    for (int part = 0; near && part < 4; part++)
+        TRY(probe_block(search, left + part % 2 * side / 2, top + part / 2 * side / 2, side / 2, near));
+    return SST_OK;
+}
+
 static sst_status probe_camera(const seam_search *search)
 {
     const shade_map *map = &search->layout->cameras[search->own].map;
-    for (int top = 0; top < map->height; top += BLOCK_SIDE) {
-        for (int left = 0; left < map->width; left += BLOCK_SIDE) {
-            if (!seam_may_cross(search, left, top))
-                continue;
-            for (int row = top; row < min_int(top + BLOCK_SIDE, map->height); row++)
-                for (int column = left; column < min_int(left + BLOCK_SIDE, map->width); column++)
-                    TRY(probe_cell(search, column, row));
-        }
-    }
+    const uint32_t rivals = (uint32_t)((UINT64_C(1) << search->layout->count) - 1) & ~(1U << search->own);
+    for (int top = 0; top < map->height; top += BLOCK_SIDE)
+        for (int left = 0; left < map->width; left += BLOCK_SIDE)
+            TRY(probe_block(search, left, top, BLOCK_SIDE, rivals));
     return SST_OK;
 }
 

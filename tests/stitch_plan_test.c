@@ -173,6 +173,7 @@ START_TEST(a_plan_is_smaller_than_its_default_output)
     } rigs[] = {{"dual-fisheye", {7680, 3840}},
                 {"dual-fisheye", {1920, 960}},
                 {"gopro-max", {4096, 1344}},
+                {"row:count=3,fov=140,step=70", {3840, 2160}},
                 {"row:count=6,fov=120,lens=fisheye", {1920, 1440}}};
     const sst_size sizes[] = {rigs[_i].size, rigs[_i].size, rigs[_i].size,
                               rigs[_i].size, rigs[_i].size, rigs[_i].size};
@@ -200,7 +201,7 @@ int main(void)
         {a_refused_call_changes_neither_output_nor_history, ON_BOTH, 1},
         {views_of_one_call_equal_those_made_alone, ON_BOTH, 6},
         {tiny_frames_and_twin_cameras_stitch, ON_BOTH, 12},
-        {a_plan_is_smaller_than_its_default_output, ON_CPU, 4},
+        {a_plan_is_smaller_than_its_default_output, ON_CPU, 5},
     };
     return RUN_CASES(cases);
 }

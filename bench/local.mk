@@ -5,6 +5,7 @@ CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += bench/command.sh
 
 EXTRA_DIST += bench/elements.sh
+EXTRA_DIST += bench/stitch_hugin.sh
 
 .PHONY: bench
 bench: bench/bench$(EXEEXT)

@@ -77,6 +77,9 @@ once_stereo_is_kept_unless_the_view_is_flat() {
     sst warp stereo.mkv -o turned.mkv --yaw 30
     same "$(probe turned.mkv stream=width,height:stream_side_data=type,projection)" \
         "128 128 top and bottom equirectangular"
+    ff -i in.mkv -c copy -metadata:s:v stereo_mode=bottom_top swapped.mkv
+    sst warp swapped.mkv -o kept.mkv
+    same "$(probe kept.mkv stream_side_data=type,inverted)" "top and bottom 1"
     sst warp stereo.mkv -o flat.mkv --fov 90
     same "$(probe flat.mkv stream=codec_name:stream_side_data=side_data_type)" h264
 }

@@ -62,9 +62,9 @@ static sst_status map_line(const sst_map *map, sst_map_direction direction, cons
 {
     if (strncmp(line, "\xEF\xBB\xBF", 3) == 0)
         line += 3;
-    const char first = line[strspn(line, FILLER)];
-    if (!first || first == '#') {
-        printf("%s\n", first ? line : "");
+    const bool empty = strspn(line, FILLER) == strlen(line);
+    if (empty || strspn(line, FILLER) == strcspn(line, "#")) {
+        printf("%s\n", empty ? "" : line);
         return SST_OK;
     }
     double numbers[BOX_NUMBERS];

@@ -20,6 +20,7 @@ static sst_status reframe(reframing *self, job *work)
     SST_TRY(scene_view(&self->scene, &self->view, &wanted.size));
     wanted.sphere = sst_av_camera_sphere(&self->view, wanted.size.width, wanted.size.height);
     const sst_av_sphere *source = &work->inputs.leader->info->sphere;
+    wanted.sphere.right_eye_first = source->right_eye_first;
     wanted.sphere.has_heading = source->has_heading && !self->scene.rig;
     wanted.sphere.heading = source->heading + self->view.yaw - self->scene.source.camera.yaw;
     return job_run(work, &wanted);

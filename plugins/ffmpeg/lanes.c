@@ -204,11 +204,11 @@ static sst_status start_threads(lanes *self)
  * starts with no room for tokens, and gets it after a few pictures or the first group. */
 static void spread_if_due(lanes *self, bool group_ended)
 {
-    if (self->pictures_before_spreading && (--self->pictures_before_spreading == 0 || group_ended)) {
-        self->pictures_before_spreading = 0;
-        for (int i = 0; i <= self->count; i++)
-            (void)av_thread_message_queue_recv(self->dealer.output, &(char){0}, AV_THREAD_MESSAGE_NONBLOCK);
-    }
+    if (!self->pictures_before_spreading)
+        return;
+    self->pictures_before_spreading = group_ended ? 0 : self->pictures_before_spreading - 1;
+    for (int i = 0; !self->pictures_before_spreading && i <= self->count; i++)
+        (void)av_thread_message_queue_recv(self->dealer.output, &(char){0}, AV_THREAD_MESSAGE_NONBLOCK);
 }
 
 /* A lane that has closed without a picture was never dealt the group, so the input has ended. */

@@ -50,9 +50,11 @@ static sst_stereo stereo_by_shape(const AVCodecParameters *video, const sst_av_s
 sst_av_sphere read_stream_sphere(const AVStream *stream)
 {
     sst_av_sphere sphere = read_projection(stream);
-    const AVStereo3D *stereo = stream_side_data(stream, AV_PKT_DATA_STEREO3D, sizeof stereo->type);
+    const AVStereo3D *stereo =
+        stream_side_data(stream, AV_PKT_DATA_STEREO3D, offsetof(AVStereo3D, flags) + sizeof stereo->flags);
     if (!stereo)
         return sphere;
+    sphere.right_eye_first = stereo->flags & AV_STEREO3D_FLAG_INVERT;
     if (stereo->type == AV_STEREO3D_SIDEBYSIDE)
         sphere.stereo = SST_STEREO_SIDE_BY_SIDE;
     else if (stereo->type == AV_STEREO3D_TOPBOTTOM)
@@ -62,12 +64,13 @@ sst_av_sphere read_stream_sphere(const AVStream *stream)
     return sphere;
 }
 
-static sst_status write_stereo(AVStream *stream, sst_stereo stereo)
+static sst_status write_stereo(AVStream *stream, const sst_av_sphere *sphere)
 {
-    if (stereo == SST_STEREO_MONO)
+    if (sphere->stereo == SST_STEREO_MONO)
         return SST_OK;
-    const AVStereo3D tag = {.type = stereo == SST_STEREO_TOP_BOTTOM ? AV_STEREO3D_TOPBOTTOM
-                                                                    : AV_STEREO3D_SIDEBYSIDE};
+    const AVStereo3D tag = {.type = sphere->stereo == SST_STEREO_TOP_BOTTOM ? AV_STEREO3D_TOPBOTTOM
+                                                                            : AV_STEREO3D_SIDEBYSIDE,
+                            .flags = sphere->right_eye_first ? AV_STEREO3D_FLAG_INVERT : 0};
     return set_stream_side_data(stream, AV_PKT_DATA_STEREO3D, &tag, sizeof tag);
 }
 
@@ -83,7 +86,7 @@ static uint32_t fixed_fraction(double fraction)
 
 sst_status write_stream_sphere(AVStream *stream, const sst_av_sphere *sphere)
 {
-    SST_TRY(write_stereo(stream, sphere->stereo));
+    SST_TRY(write_stereo(stream, sphere));
     if (sphere->projection == SST_PROJECTION_AUTO)
         return SST_OK;
     AVSphericalMapping tag = {

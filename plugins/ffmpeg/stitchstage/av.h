@@ -46,6 +46,7 @@ sst_status sst_av_device_describe(const AVBufferRef *device, sst_av_device_info 
 typedef struct sst_av_sphere {
     sst_projection projection; /* AUTO if there is no tag. Tags know EQUIRECT and CUBE_3X2. */
     sst_stereo stereo;
+    bool right_eye_first;
     double yaw, pitch, roll;         /* Where the middle of the picture points, as in sst_camera. */
     double left, top, right, bottom; /* The fractions of a full equirect that are cut off each side. */
     int padding;                     /* The pixels round each face of a cube. */

@@ -95,7 +95,7 @@ static void pano_scale_class_init(PanoScaleClass *klass)
     pano_filter_install_plan_properties(klass, pano_filter_properties);
     pano_filter_install_plan_properties(klass, pano_lut_properties);
     klass->changes = PANO_CHANGES_SIZE | PANO_CHANGES_ASPECT | PANO_CHANGES_FORMAT;
-    klass->cost = (PanoCost){.per_input_pixel = 1, .per_output_pixel = 2};
+    klass->cost = (PanoCost){.per_input_pixel = 0.5, .per_output_pixel = 0.8};
     klass->complete_shape = complete_shape;
     klass->describe = describe;
     klass->render = render;

@@ -94,8 +94,8 @@ static const PanoFormat *read_inputs(PanoStitch *self, int *frames)
     g_autoptr(GPtrArray) pads = pano_pads(self, GST_PAD_SINK);
     memset(self->inputs, 0, sizeof self->inputs);
     for (guint i = 0; i < pads->len; i++) {
-        const int frame = pano_stitch_pad_frame(pads->pdata[i]);
-        *frames = MAX(*frames, frame + 1);
+        const guint frame = pano_stitch_pad_frame(pads->pdata[i]);
+        *frames = MAX(*frames, (int)frame + 1);
         PanoFormat *input = &self->inputs[MIN(frame, SST_MAX_RIG_CAMERAS - 1)];
         if (pano_stitch_pad_format(pads->pdata[i], input) &&
             (!leader || gst_util_fraction_compare(input->info.fps_n, input->info.fps_d, leader->info.fps_n,
@@ -163,9 +163,9 @@ static int fill_ports(PanoStitch *self, PanoPort *port, GstBuffer *output)
     int pictures = 0;
     g_autoptr(GPtrArray) pads = pano_pads(self, GST_PAD_SINK);
     for (guint i = 0; i < pads->len; i++) {
-        const int frame = pano_stitch_pad_frame(pads->pdata[i]);
+        const guint frame = pano_stitch_pad_frame(pads->pdata[i]);
         GstBuffer *picture = pano_stitch_pad_picture(pads->pdata[i]);
-        if (picture && frame < frames && self->inputs[frame].info.width) {
+        if (picture && frame < (guint)frames && self->inputs[frame].info.width) {
             port[frame].buffer = picture;
             pictures++;
         }

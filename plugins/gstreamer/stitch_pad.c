@@ -7,10 +7,10 @@ typedef GstVideoAggregatorPadClass PanoStitchPadClass;
 
 G_DEFINE_TYPE(PanoStitchPad, pano_stitch_pad, GST_TYPE_VIDEO_AGGREGATOR_PAD)
 
-int pano_stitch_pad_frame(PanoStitchPad *pad)
+guint pano_stitch_pad_frame(PanoStitchPad *pad)
 {
     const guint64 number = g_ascii_strtoull(GST_PAD_NAME(pad) + strlen("sink_"), NULL, 10);
-    return (int)MIN(number, SST_MAX_RIG_CAMERAS);
+    return (guint)MIN(number, SST_MAX_RIG_CAMERAS);
 }
 
 bool pano_stitch_pad_format(PanoStitchPad *pad, PanoFormat *format)

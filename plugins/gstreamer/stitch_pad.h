@@ -12,7 +12,7 @@ typedef struct PanoStitchPad {
 GType pano_stitch_pad_get_type(void);
 
 /* Which of the rig's frames the pad carries: the number in its name. */
-int pano_stitch_pad_frame(PanoStitchPad *pad);
+guint pano_stitch_pad_frame(PanoStitchPad *pad);
 
 /* The format of its current buffer; false before it has caps. */
 bool pano_stitch_pad_format(PanoStitchPad *pad, PanoFormat *format);

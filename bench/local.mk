@@ -4,7 +4,6 @@ EXTRA_LTLIBRARIES = bench/libkernels.la bench/liboptics.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 EXTRA_DIST += bench/command.sh
 
-EXTRA_DIST += bench/elements.sh
 EXTRA_DIST += bench/stitch_hugin.sh
 
 .PHONY: bench
@@ -60,3 +59,12 @@ AM_CFLAGS += $(AVFILTER_CFLAGS)
 bench_bench_SOURCES += bench/filter_peer.c bench/v360_peer.c
 bench_bench_LDADD += $(AVFILTER_LIBS)
 endif
+
+# `make bench-elements CLIP=8k.mp4` times the GStreamer elements after a GPU decoder.
+EXTRA_PROGRAMS += bench/elements
+bench_elements_CFLAGS = $(AM_CFLAGS) $(GSTREAMER_CFLAGS)
+bench_elements_LDADD = $(GSTREAMER_LIBS) -lm
+
+.PHONY: bench-elements
+bench-elements: bench/elements$(EXEEXT) $(gstplugin_LTLIBRARIES)
+	GST_PLUGIN_PATH='$(abs_builddir)/plugins/gstreamer' bench/elements '$(CLIP)' $(CASES)

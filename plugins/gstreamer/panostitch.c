@@ -37,7 +37,7 @@ G_DEFINE_TYPE_WITH_CODE(PanoStitch, pano_stitch, GST_TYPE_VIDEO_AGGREGATOR,
 #define PARENT GST_AGGREGATOR_CLASS(pano_stitch_parent_class)
 
 static const PanoChanges changes = PANO_CHANGES_VIEW | PANO_CHANGES_RATE;
-static const PanoCost cost = {.per_output_pixel = 12};
+static const PanoCost cost = {.per_output_pixel = 16};
 
 /* A rig that is open stays so when pads are released: their cameras are then missing. */
 static bool open_rig(PanoStitch *self, int frames)

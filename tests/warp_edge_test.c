@@ -122,6 +122,44 @@ START_TEST(whole_spheres_have_no_gaps)
 }
 END_TEST
 
+static shot any_shot(sst_format format, int longest)
+{
+    sst_camera camera = camera_anywhere(random_int(1, PROJECTION_COUNT));
+    camera.stereo = random_int(SST_STEREO_MONO, SST_STEREO_TOP_BOTTOM);
+    const bool has_cells =
+        camera.projection == SST_PROJECTION_DUAL_FISHEYE || camera.projection >= SST_PROJECTION_CUBE_3X2;
+    const int least = has_cells ? 16 : 1;
+    const int width = random_int(least, longest) << (camera.stereo == SST_STEREO_SIDE_BY_SIDE);
+    const int height = random_int(least, longest) << (camera.stereo == SST_STEREO_TOP_BOTTOM);
+    return shot_new(format, width, height, random_int(PLACED_ALIGNED, PLACED_PACKED), camera);
+}
+
+/* With anti-aliasing, at any stretch. A tap outside the source would bring in its guard value, and a sample
+ * left out would keep that value. */
+START_TEST(any_shapes_give_the_colour_or_black)
+{
+    const double colour[4] = {235, 60, 90}, black[4] = {16, 128, 128};
+    const sst_format format = _i % 2 ? SST_FORMAT_NV12 : SST_FORMAT_YUV422P;
+    shot input = any_shot(format, 70);
+    shot output = any_shot(format, 40);
+    shot_fill(&input, colour);
+    run_warp(&output, &input, &(sst_warp_params){.filter = _i / 2 % FILTER_COUNT});
+    for (int c = 0; c < 3; c++) {
+        const int width = picture_width(&output.image, c);
+        for (int i = 0; i < width * picture_height(&output.image, c); i++) {
+            const double code = picture_get(&output.image, c, i % width, i / width);
+            if (code != colour[c] && code != black[c])
+                ck_abort_msg("%s to %s: component %d at %d, %d is %g",
+                             sst_name_of(SST_ENUM_PROJECTION, input.camera.projection),
+                             sst_name_of(SST_ENUM_PROJECTION, output.camera.projection), c, i % width,
+                             i / width, code);
+        }
+    }
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
 START_TEST(a_small_pitch_puts_no_sky_in_the_floor)
 {
     shot input = shot_new(SST_FORMAT_GRAY8, 512, 256, PLACED_ALIGNED, (sst_camera){0});
@@ -216,6 +254,7 @@ int main(void)
         {filters_continue_across_cube_edges, ON_BOTH, COUNT_OF(faceted) * 2 * FILTER_COUNT},
         {a_view_of_the_seam_has_no_dark_column, ON_BOTH, 2 * FILTER_COUNT},
         {whole_spheres_have_no_gaps, ON_BOTH, 5 * FILTER_COUNT},
+        {any_shapes_give_the_colour_or_black, ON_BOTH, 200},
         {a_small_pitch_puts_no_sky_in_the_floor, ON_BOTH, 2 * FILTER_COUNT},
         {round_trips_through_a_cube_do_not_creep, ON_BOTH, 1},
         {what_the_lens_does_not_see_is_black, ON_BOTH, 4 * FILTER_COUNT},

@@ -62,6 +62,7 @@ START_TEST(a_refused_call_changes_neither_output_nor_history)
     const sst_view view = shot_view(&output);
     const sst_frame good[] = {taken.image[0].frame, taken.image[1].frame};
     sst_warp *plan = stitch_plan(&taken, NULL, defaults);
+    static sst_frame blank[2];
     sst_warp *plain = NULL;
     assert_ok(sst_warp_create(&plain, NULL));
 #define REFUSES(words, ...) assert_refused(sst_warp_stitch(__VA_ARGS__, test_stream), SST_ERR_ARGUMENT, words)
@@ -71,7 +72,7 @@ START_TEST(a_refused_call_changes_neither_output_nor_history)
     REFUSES("-1", plan, &view, -1, good, 2);
     REFUSES("reads 2", plan, &view, 1, NULL, 2);
     REFUSES("reads 2", plan, &view, 1, good, 1);
-    REFUSES("has a picture", plan, &view, 1, (sst_frame[2]){0}, 2);
+    REFUSES("has a picture", plan, &view, 1, blank, 2);
     REFUSES("overlap", plan, &(sst_view){.frame = good[1]}, 1, good, 2);
     REFUSES("yaw", plan, &(sst_view){view.frame, {.yaw = NAN}}, 1, good, 2);
     sst_frame bad[] = {good[0], other.frame};

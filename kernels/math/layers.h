@@ -99,7 +99,8 @@ MATH_FN float extent_score(const layer_extent *extent, float x, float y)
     const float across = min_float(x - area->left, area->right - x) + LAYER_SLACK;
     const float down = min_float(y - area->top, area->bottom - y) + LAYER_SLACK;
     const float margin = extent_margin(extent, x, y);
-    return ((margin > 0) & (extent->per_side > 0) ? across * down * extent->per_side : margin) * extent->unit;
+    const bool in_rectangle = (margin > 0) & (extent->per_side > 0);
+    return (in_rectangle ? across * down * extent->per_side : margin) * extent->unit;
 }
 
 /* No score changes by more than this many of its units from one source pixel to the next. */

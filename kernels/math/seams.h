@@ -119,6 +119,7 @@ MATH_FN float variance_of_gap(const float one[TEAM_SLOTS], const float other[TEA
     return max_float(team_sum(squares) / TEAM_SIZE - mean * mean, 0);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes to it. */
 MATH_FN void add_atomically(int *sum, int term)
 {
 #ifdef __CUDA_ARCH__

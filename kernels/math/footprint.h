@@ -70,7 +70,7 @@ typedef struct tap_grid {
  * that no step in sharpness shows. Many taps may lie a little further apart. */
 MATH_FN tap_line tap_line_along(float x, float y, float length)
 {
-    const float reach = 0.8F * min_float(length, 1e5F) - 0.18F;
+    const float reach = 0.86F * min_float(length, 1e5F) - 0.25F;
     const float spacing = clamp_float(0.8F + reach / 24, 1, 1.2F) * max_float(reach * (1 / DENSE_STRETCH), 1);
     const float tent = max_float(real_divide(reach, spacing), 1.5F);
     const float step = spacing * stretch_share(length);

@@ -159,6 +159,12 @@ MATH_FN vec3 vec3_unit(vec3 v)
     return vec3_scale(v, real_divide(1, real_sqrt(vec3_dot(v, v))));
 }
 
+MATH_FN real chord_between(vec3 a, vec3 b)
+{
+    const vec3 gap = vec3_add(a, vec3_scale(b, -1));
+    return real_sqrt(vec3_dot(gap, gap));
+}
+
 MATH_FN vec3 mat3_apply(const mat3 *m, vec3 v)
 {
     return vec3_of(vec3_dot(m->x, v), vec3_dot(m->y, v), vec3_dot(m->z, v));

@@ -169,12 +169,6 @@ typedef struct ray_ball {
     float radius;
 } ray_ball;
 
-MATH_FN float chord_between(vec3 a, vec3 b)
-{
-    const vec3 gap = vec3_add(a, vec3_scale(b, -1));
-    return real_sqrt(vec3_dot(gap, gap));
-}
-
 MATH_FN ray_ball ball_of(const survey *points)
 {
     ray_ball ball = {

@@ -183,6 +183,7 @@ MATH_FN void place_channels(float pixel[4], const sst_format_info *format, int p
 /* A ray, and with anti-aliasing those a little further across and down. */
 typedef struct ray_bundle {
     vec3 ray[3];
+    float scale; /* From their differences to the steps of the footprint. */
 } ray_bundle;
 
 #define BUNDLE_SPREAD 0.25F /* Output pixels. */
@@ -231,7 +232,7 @@ MATH_FN jacobian steps_at(const warp_job *job, bool rig, int layer, const ray_bu
         steps.down_x = nearest_turn(down.x - seen.x, 0, period);
         steps.down_y = down.y - seen.y;
     }
-    return jacobian_scaled(steps, 1 / BUNDLE_SPREAD, 1 / BUNDLE_SPREAD, 1, 1);
+    return jacobian_scaled(steps, bundle->scale, bundle->scale, 1, 1);
 }
 
 MATH_FN int lowest_bit(uint32_t bits)
@@ -292,20 +293,60 @@ MATH_FN void store_pixel(const warp_job *job, const warp_view *view, const warp_
     }
 }
 
-/* Renders one sample of a grid. `cameras` has a bit for each of a rig's cameras that may see it. */
+/* Within a few samples of an equirect's pole, a footprint bends too much to pass for an ellipse. That matters
+ * where the source has detail to lose, so where the picture shrinks. */
+MATH_FN bool footprint_bends(const warp_job *job, const warp_grid *grid, const ray_bundle *bundle)
+{
+    const camera_model *input = &job->input;
+    if (!job->antialias || job->rig.count || input->mapping != MAPPING_EQUIRECT)
+        return false;
+    const vec3 ray = vec3_unit(bundle->ray[0]);
+    const float angle = max_float(chord_between(ray, vec3_unit(bundle->ray[1])),
+                                  chord_between(ray, vec3_unit(bundle->ray[2]))) /
+                        BUNDLE_SPREAD;
+    const float reach = 3 * filter_radius(job->filter) * (float)(1 << grid->shift_x);
+    return angle * input->focal_y > STRETCH_FULL && real_hypot(ray.x, ray.z) < reach * angle;
+}
+
+/* The offset, in samples, of part `index` of the `count` across a filter. */
+MATH_FN float part_offset(int count, int index)
+{
+    return tap_place(count, index) / 2;
+}
+
+/* Renders one sample of a grid. `cameras` has a bit for each of a rig's cameras that may see it. A footprint
+ * that bends is filtered in parts, each half a sample wide. */
 COLD_FN void render_exactly(warp_scene scene, const warp_grid *grid, int column, int row, uint32_t cameras)
 {
     const warp_job *job = scene.job;
     const bool rig = job->rig.count > 0;
     const int face = view_face_at(scene.view, column << grid->shift_x, row << grid->shift_y);
-    ray_bundle bundle;
-    float pixel[4];
-    if (bundle_at(job, scene.view, face, grid_x(grid, column), grid_y(grid, row), &bundle) &&
-        blend_bundle(scene, rig, grid, &bundle, rig ? cameras : 1U << face_seeing(&job->input, bundle.ray[0]),
-                     pixel)) {
-        convert_pixel(&job->color, pixel);
-        store_pixel(job, scene.view, grid, column, row, pixel);
-    } else {
-        store_pixel(job, scene.view, grid, column, row, job->color.black);
+    channels sum = {{0}};
+    float total = 0;
+    int parts = 0;
+    for (int part = -1; part < parts * parts; part++) {
+        const float across = part < 0 ? 0 : part_offset(parts, part % parts);
+        const float down = part < 0 ? 0 : part_offset(parts, part / parts);
+        ray_bundle bundle;
+        bundle.scale = (part < 0 ? 1 : 0.5F) / BUNDLE_SPREAD;
+        if (!bundle_at(job, scene.view, face, grid_x(grid, column) + across * (float)(1 << grid->shift_x),
+                       grid_y(grid, row) + down * (float)(1 << grid->shift_y), &bundle))
+            continue;
+        if (part < 0 && footprint_bends(job, grid, &bundle)) {
+            parts = 4 * half_taps(job->filter);
+            continue;
+        }
+        channels found;
+        const float weight =
+            part < 0 ? 1 : filter_weight(job->filter, across) * filter_weight(job->filter, down);
+        if (blend_bundle(scene, rig, grid, &bundle,
+                         rig ? cameras : 1U << face_seeing(&job->input, bundle.ray[0]), found.value)) {
+            add_channels(&sum, found, weight);
+            total += weight;
+        }
     }
+    sum = channels_scaled(sum, parts ? real_divide(1, total) : 1);
+    if (total > 0)
+        convert_pixel(&job->color, sum.value);
+    store_pixel(job, scene.view, grid, column, row, total > 0 ? sum.value : job->color.black);
 }

@@ -98,6 +98,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/warp_pixel.h \
 	kernels/math/warp_plane.h \
 	kernels/math/warp_texture.h \
+	kernels/math/warp_walk.h \
 	lib/angles.h \
 	lib/camera_check.c \
 	lib/camera_check.h \
@@ -218,8 +219,13 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/texture.cu \
 	kernels/cuda/texture_handles.c \
 	kernels/cuda/warp.cu \
+	kernels/cuda/warp_column.h \
+	kernels/cuda/warp_general.h \
+	kernels/cuda/warp_load.h \
 	kernels/cuda/warp_pass.h \
 	kernels/cuda/warp_pending.h \
+	kernels/cuda/warp_quick.h \
 	kernels/cuda/warp_read.h \
+	kernels/cuda/warp_tile.h \
 	kernels/cuda/warp_write.h
 endif

@@ -8,7 +8,6 @@ enum {
     TILE_SIDE = 128,
     LEAST_BLENDED_SIDE = 32, /* Halving leaves most of a blended cell to the faster single layers. */
     LEAST_SIDE = 4,
-    MOST_WAITING = 16, /* Three cells for each halving from TILE_SIDE to LEAST_SIDE, and one more. */
 };
 
 typedef struct tile_tasks {
@@ -26,45 +25,11 @@ COLD_FN void render_box_exactly(warp_scene scene, const cell *surveyed, const wa
             render_exactly(scene, grid, column, row, surveyed->cameras);
 }
 
-/* Where to cut a side; at its end if it is short enough. Cuts keep groups whole. */
-MATH_FN int cut_of(int low, int end, int least)
+MATH_FN int least_side(cell_kind kind)
 {
-    int half = least;
-    while (2 * half < end - low)
-        half *= 2;
-    return min_int(low + half, end);
-}
-
-MATH_FN void render_piece(warp_scene scene, pixel_box piece)
-{
-    const warp_job *job = scene.job;
-    pixel_box waiting[MOST_WAITING] = {piece};
-    for (int count = 1; count > 0;) {
-        const pixel_box box = waiting[--count];
-        cell surveyed;
-        const cell_kind kind = survey_cell(&surveyed, scene, job->rig.count > 0, box);
-        const int least = kind == CELL_EXACT     ? LEAST_SIDE
-                          : kind == CELL_BLENDED ? LEAST_BLENDED_SIDE
-                                                 : TILE_SIDE;
-        const int x = cut_of(box.left, box.right, least);
-        const int y = cut_of(box.top, box.bottom, least);
-        if (x < box.right || y < box.bottom) {
-            const pixel_box quarters[] = {{x, y, box.right, box.bottom},
-                                          {box.left, y, x, box.bottom},
-                                          {x, box.top, box.right, y},
-                                          {box.left, box.top, x, y}};
-            for (int q = 0; q < COUNT_OF(quarters); q++)
-                if (!box_is_empty(quarters[q]))
-                    waiting[count++] = quarters[q];
-            continue;
-        }
-        for (int g = 0; g < job->grids; g++) {
-            if (kind == CELL_EXACT)
-                render_box_exactly(scene, &surveyed, &job->grid[g]);
-            else
-                render_grid(scene, &surveyed, kind, &job->grid[g]);
-        }
-    }
+    if (kind == CELL_EXACT)
+        return LEAST_SIDE;
+    return kind == CELL_BLENDED ? LEAST_BLENDED_SIDE : TILE_SIDE;
 }
 
 MATH_FN void render_tile(void *context, int index, int worker)
@@ -76,9 +41,19 @@ MATH_FN void render_tile(void *context, int index, int worker)
     const int turn = index / tasks->columns % tasks->rows;
     const pixel_box whole =
         cell_of_view(scene.view, TILE_SIDE, index % tasks->columns, row_in_turn(turn, tasks->rows));
-    pixel_box piece = {0};
-    while (next_piece(scene.view, whole, &piece))
-        render_piece(scene, piece);
+    const warp_job *job = scene.job;
+    cell_walk walk = walk_over(whole, TILE_SIDE);
+    for (bool split = false; split || next_cell(&walk, scene.view);) {
+        cell surveyed;
+        const cell_kind kind = survey_cell(&surveyed, scene, job->rig.count > 0, present_cell(&walk));
+        split = split_cell(&walk, least_side(kind));
+        for (int g = 0; g < job->grids && !split; g++) {
+            if (kind == CELL_EXACT)
+                render_box_exactly(scene, &surveyed, &job->grid[g]);
+            else
+                render_grid(scene, &surveyed, kind, &job->grid[g]);
+        }
+    }
 }
 
 VECTOR_TASK(tile_task, render_tile)

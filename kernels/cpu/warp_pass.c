@@ -81,10 +81,10 @@ MATH_FN void find_positions(group_positions *restrict at, const pass *p, int slo
     if (!p->layer[slot].stretched)
         return;
     const group_cubics *slope = &p->layer[slot].slope[group];
-    const float down = min_float(first + (GROUP_ROWS - 1) / 2.0F * step, 1);
+    const float down = (first + min_float(first + (GROUP_ROWS - 1) * step, 1)) / 2;
     for (int i = 0; i < GROUP_COLUMNS; i++) {
-        const jacobian steps =
-            steps_down_column(box, column_of_group(value, i), column_of_group(slope, i), down);
+        const jacobian steps = steps_down_column(box, &p->surveyed->layer[slot], column_of_group(value, i),
+                                                 column_of_group(slope, i), down);
         at->steps.across_x[i] = steps.across_x;
         at->steps.across_y[i] = steps.across_y;
         at->steps.down_x[i] = steps.down_x;

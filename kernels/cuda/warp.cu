@@ -9,13 +9,15 @@ enum {
     BLOCK_WARPS = 4,
     PARAMETER_BYTES = 4096,
     /* Round an input's pole, cells take tens of times longer than others, and would finish last on their own.
-     * So those in a zone of this many cells come first, each shared by many warps. */
-    ZONE_COLUMNS = 15,
-    ZONE_ROWS = 7,
-    ZONE_PARTS = 16,
-    ZONE_BLOCKS = ZONE_COLUMNS * ZONE_ROWS * ZONE_PARTS / BLOCK_WARPS,
+     * So those in a zone of this many cells come first, each cut into parts for many warps. */
+    ZONE_COLUMNS = 9,
+    ZONE_ROWS = 5,
+    PART_SIDE = 8, /* Also the least that a cell is cut down to before it takes the exact geometry. */
+    CELL_PARTS = CELL_SIDE / PART_SIDE,
+    ZONE_PARTS = ZONE_COLUMNS * ZONE_ROWS * CELL_PARTS * CELL_PARTS,
+    ZONE_BLOCKS = ZONE_PARTS / BLOCK_WARPS,
     ZONES = 2,
-    NO_ZONE = -ZONE_COLUMNS,
+    NO_ZONE = -ZONE_ROWS,
 };
 
 /* The top left cell of each zone. */
@@ -41,35 +43,40 @@ struct warp_launch {
     };
 };
 
-DEVICE_FN bool in_zone(short2 corner, int column, int row)
+/* A zone that passes the view's side goes on at the other, as a pole on a panorama's seam needs. */
+DEVICE_FN bool in_zone(short2 corner, int columns, int column, int row)
 {
-    return (unsigned)(column - corner.x) < ZONE_COLUMNS && (unsigned)(row - corner.y) < ZONE_ROWS;
+    return (unsigned)(row - corner.y) < ZONE_ROWS &&
+           (column - corner.x + (column < corner.x ? columns : 0)) < ZONE_COLUMNS;
 }
 
-/* False if this warp has no cell. */
-DEVICE_FN bool find_cell(int warp, const warp_view *view, const slow_zones *zones, int zone_block_rows,
-                         int2 *at, cell_share *share)
+/* The pixels that a warp renders, if any. */
+DEVICE_FN pixel_box find_pixels(int warp, const launched_view *own, int zone_block_rows)
 {
-    const int rows = divide_up(view->model.height, CELL_SIDE);
+    const short2 *corner = own->zones.corner;
+    const int columns = divide_up(own->view.model.width, CELL_SIDE);
+    const int rows = divide_up(own->view.model.height, CELL_SIDE);
     const int turn = (int)blockIdx.y - zone_block_rows;
     if (turn >= 0) {
-        *at = make_int2((int)blockIdx.x * BLOCK_WARPS + warp, row_in_turn(turn, rows));
-        *share = {0, 1};
-        return turn < rows && !in_zone(zones->corner[0], at->x, at->y) &&
-               !in_zone(zones->corner[1], at->x, at->y);
+        const int column = (int)blockIdx.x * BLOCK_WARPS + warp;
+        const int row = row_in_turn(turn, rows);
+        if (turn >= rows || (zone_block_rows && (in_zone(corner[0], columns, column, row) ||
+                                                 in_zone(corner[1], columns, column, row))))
+            return {};
+        return cell_of_view(&own->view, CELL_SIDE, column, row);
     }
-    /* Parts of one cell lie far apart in the grid, and so on different multiprocessors. */
+    /* Neighbouring parts lie far apart in the grid, and so on different multiprocessors. */
     const unsigned block = blockIdx.y * gridDim.x + blockIdx.x;
     const unsigned zone = block / ZONE_BLOCKS;
-    if (zone >= ZONES)
-        return false;
-    const unsigned task = block % ZONE_BLOCKS * BLOCK_WARPS + warp;
-    const unsigned index = task % (ZONE_COLUMNS * ZONE_ROWS);
-    *at = make_int2(zones->corner[zone].x + (int)(index % ZONE_COLUMNS),
-                    zones->corner[zone].y + (int)(index / ZONE_COLUMNS));
-    *share = {(int)(task / (ZONE_COLUMNS * ZONE_ROWS)), ZONE_PARTS};
-    return at->x >= 0 && at->y >= 0 && at->y < rows &&
-           (zone == 0 || !in_zone(zones->corner[0], at->x, at->y));
+    const int part = (int)(block % ZONE_BLOCKS) + warp * ZONE_BLOCKS;
+    const int across = part % (ZONE_COLUMNS * CELL_PARTS);
+    if (zone >= ZONES || across / CELL_PARTS >= columns)
+        return {};
+    const int x = (corner[zone].x * CELL_PARTS + across) % (columns * CELL_PARTS);
+    const int y = corner[zone].y * CELL_PARTS + part / (ZONE_COLUMNS * CELL_PARTS);
+    if (y < 0 || (zone > 0 && in_zone(corner[0], columns, x / CELL_PARTS, y / CELL_PARTS)))
+        return {};
+    return cell_of_view(&own->view, PART_SIDE, x, y);
 }
 
 /* Without RIG, a job has none, which spares the commonest warp some tests. */
@@ -78,20 +85,21 @@ static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
     warp_kernel(const __grid_constant__ warp_launch launch)
 {
     __shared__ cell_scratch scratch[BLOCK_WARPS];
-    extern __shared__ __align__(16) unsigned char tiles[];
     const launched_view *own = &launch.view[launch.VIEWS - 1 - blockIdx.z];
     const warp_scene scene = {&launch.job, launch.frame, &own->view};
+    const bool rig = RIG && (std::is_same_v<way, by_texture> || launch.job.rig.count);
     const int warp = team_least((int)threadIdx.x / TEAM_SIZE); /* Shows the compiler that it is uniform. */
-    int2 at;
-    cell_share share;
-    if (!find_cell(warp, scene.view, &own->zones, launch.zone_block_rows, &at, &share))
-        return;
-    const tile_memory tile = {tiles + warp * launch.tile_size, launch.tile_size};
+    cell_walk walk = walk_over(find_pixels(warp, own, launch.zone_block_rows), CELL_SIDE);
     pending_samples *pending = &scratch[warp].pending;
-    clear_pending(pending, cell_of_view(scene.view, CELL_SIDE, at.x, at.y));
-    for (pixel_box piece = {}; team_any(next_piece(scene.view, pending->box, &piece));
-         piece = scratch[warp].surveyed.box)
-        render_cell<way>(read_anew(scene), RIG && launch.job.rig.count, piece, share, &scratch[warp], tile);
+    clear_pending(pending, walk.whole);
+    for (bool split = false; team_any(split || next_cell(&walk, scene.view));) {
+        const cell_kind kind = (cell_kind)team_least(
+            survey_cell(&scratch[warp].surveyed, read_anew(scene), rig, present_cell(&walk)));
+        split = team_any(kind == CELL_EXACT && split_cell(&walk, PART_SIDE));
+        if (!split)
+            render_cell<way>(scene, rig, kind, &scratch[warp],
+                             {warp * launch.tile_size, (warp + 1) * launch.tile_size});
+    }
     team_sync();
     if (team_any(pending->any))
         render_pending(scene, pending);
@@ -101,7 +109,7 @@ static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
 static int find_zones(slow_zones *zones, const warp_job *job, const warp_view *view)
 {
     const camera_model *model = &view->model;
-    *zones = {{{NO_ZONE, NO_ZONE}, {NO_ZONE, NO_ZONE}}};
+    *zones = {{{0, NO_ZONE}, {0, NO_ZONE}}};
     if (model->width <= ZONE_COLUMNS * CELL_SIDE && model->height <= ZONE_ROWS * CELL_SIDE &&
         job->antialias) {
         zones->corner[0] = {0, 0};
@@ -114,8 +122,9 @@ static int find_zones(slow_zones *zones, const warp_job *job, const warp_view *v
         float y;
         if ((job->input.edges & (pole ? EDGE_BOTTOM_POLE : EDGE_TOP_POLE)) &&
             locate_ray(model, vec3_scale(view->rotation.y, pole ? 1 : -1), &face, &x, &y))
-            zones->corner[count++] = {(short)((int)x / CELL_SIDE - ZONE_COLUMNS / 2),
-                                      (short)((int)y / CELL_SIDE - ZONE_ROWS / 2)};
+            zones->corner[count++] = {
+                (short)wrap_index((int)x / CELL_SIDE - ZONE_COLUMNS / 2, divide_up(model->width, CELL_SIDE)),
+                (short)((int)y / CELL_SIDE - ZONE_ROWS / 2)};
     }
     return count;
 }

@@ -4,7 +4,7 @@
 #include "kernels/math/warp_cell.h"
 #include <type_traits>
 
-/* Which components a pass carries in registers. */
+/* Which components a pass carries in registers. Only PASS_ALL converts jointly, or writes floats. */
 enum pass_shape { PASS_LUMA, PASS_CHROMA, PASS_ALL };
 
 template <pass_shape SHAPE> DEVICE_FN constexpr bool carries(int component)
@@ -40,7 +40,8 @@ DEVICE_FN void convert_batch(const color_stage *color, channels pixel[COUNT])
             UNROLL
             for (int c = 0; c < 4; c++)
                 if (carries<SHAPE>(c))
-                    pixel[k].value[c] = convert_component(color, c, pixel[k].value[c]);
+                    pixel[k].value[c] = SHAPE == PASS_ALL ? convert_component(color, c, pixel[k].value[c])
+                                                          : unclamped_component(color, c, pixel[k].value[c]);
         }
     }
 }
@@ -60,19 +61,26 @@ DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const
     unsigned char *data = scene.view->planes.data[plane];
     const bool aligned = CHANNELS == 1 || ((uintptr_t)data | (unsigned)pitch) % alignof(packed) == 0;
     data += (ptrdiff_t)place.row * pitch + (unsigned)place.column * SIZE;
+    const ptrdiff_t step = (ptrdiff_t)pitch * place.row_step;
+    packed element[COUNT];
     UNROLL
-    for (int k = 0; k < COUNT; k++, data += (ptrdiff_t)pitch * place.row_step) {
-        packed element;
+    for (int k = 0; k < COUNT; k++) {
         UNROLL
         for (int c = 0; c < CHANNELS; c++)
-            element.channel[c] = (sample)stored_bits(&scene.job->target, SAMPLE, code[k].value[FIRST + c]);
-        if (k < place.count && aligned) {
-            *(packed *)data = element;
-        } else if (k < place.count) {
-            UNROLL
-            for (int c = 0; c < CHANNELS; c++)
-                ((sample *)data)[c] = element.channel[c];
-        }
+            element[k].channel[c] = (sample)stored_bits(&scene.job->target, SAMPLE, code[k].value[FIRST + c]);
+    }
+    if (COUNT > 2 && place.count >= COUNT && aligned) {
+        UNROLL
+        for (int k = 0; k < COUNT; k++, data += step)
+            *(packed *)data = element[k];
+        return;
+    }
+    UNROLL
+    for (int k = 0; k < COUNT; k++, data += step) {
+        UNROLL
+        for (int c = 0; c < CHANNELS; c++)
+            if (k < place.count)
+                ((sample *)data)[c] = element[k].channel[c];
     }
 }
 

@@ -35,10 +35,15 @@ MATH_FN float clamp_code(const color_stage *stage, int component, float code)
     return clamp_float(code, stage->low[component], stage->high[component]);
 }
 
+MATH_FN float unclamped_component(const color_stage *stage, int component, float sample)
+{
+    return sample * stage->gain[component] + stage->offset[component];
+}
+
 /* Any component of a stage that is not joint, and alpha in every stage. */
 MATH_FN float convert_component(const color_stage *stage, int component, float sample)
 {
-    return clamp_code(stage, component, sample * stage->gain[component] + stage->offset[component]);
+    return clamp_code(stage, component, unclamped_component(stage, component, sample));
 }
 
 MATH_FN float matrix_row(const color_matrix *matrix, int component, const float color[3])

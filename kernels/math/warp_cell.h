@@ -6,6 +6,7 @@
 #include "kernels/math/mesh.h"
 #include "kernels/math/team.h"
 #include "kernels/math/warp_pixel.h"
+#include "kernels/math/warp_walk.h"
 
 enum { MOST_CELL_LAYERS = 4, CENTER_POINT = 25 };
 
@@ -22,9 +23,10 @@ typedef struct cell_layer {
     float origin_x, origin_y;
     float period, middle; /* x belongs within half a period of `middle`; the period is 0 if it always is. */
     float widest;         /* The longest axis of any pixel's footprint; 0 without anti-aliasing. */
+    float leeway;         /* Widens footprints that several rows share, by as much as they differ. */
     pixel_box hull;       /* Holds every position. */
     int id;
-    bool masked;
+    bool masked, covers; /* A mask comes near; it has content all over the cell. */
 } cell_layer;
 
 typedef struct cell {
@@ -67,69 +69,13 @@ MATH_FN float parameter_at(float position, int low, int end)
 }
 
 /* `column` and `slope` are the mesh's for one parameter across. */
-MATH_FN jacobian steps_down_column(pixel_box box, mesh_column column, mesh_column slope, float down)
+MATH_FN jacobian steps_down_column(pixel_box box, const cell_layer *layer, mesh_column column,
+                                   mesh_column slope, float down)
 {
     const jacobian steps = {cubic_at(slope.x, down), cubic_at(slope.y, down), cubic_slope_at(column.x, down),
                             cubic_slope_at(column.y, down)};
-    return jacobian_scaled(steps, parameter_step(box.left, box.right), parameter_step(box.top, box.bottom), 1,
-                           1);
-}
-
-/* The pixels of a view's cell, for square cells of that side. Empty past the view's edge. */
-MATH_FN pixel_box cell_of_view(const warp_view *view, int side, int column, int row)
-{
-    const pixel_box pixels = view_pixels(view);
-    return box_cut(box_moved(box_of(0, 0, side, side), pixels.left + column * side, pixels.top + row * side),
-                   pixels);
-}
-
-/* Rows of cells are done from the top and the bottom inwards, so that the slow ones near a pole are not last.
- */
-MATH_FN int row_in_turn(int turn, int rows)
-{
-    return turn & 1 ? rows - 1 - turn / 2 : turn / 2;
-}
-
-/* How many of the `count` pixels from x, y on, in steps of dx, dy, lie on the face of the first. */
-COLD_FN int run_on_face(const warp_view *view, int x, int y, int dx, int dy, int count)
-{
-    int face = 0;
-    int inside = 0;
-    int outside = count;
-    /* Tries the first pixel, then the last, then halves the doubt. */
-    for (int probe = 0; inside < outside;
-         probe = inside == 1 && outside == count ? count - 1 : (inside + outside) / 2) {
-        const int found = view_face_at(view, x + probe * dx, y + probe * dy);
-        face = probe ? face : found;
-        inside = found == face ? probe + 1 : inside;
-        outside = found == face ? outside : probe;
-    }
-    return inside;
-}
-
-/* The largest box at the top left of `rest` that lies on one face of the output, and whose bottom also suits
- * the faces to its right. */
-MATH_FN pixel_box first_piece(const warp_view *view, pixel_box rest)
-{
-    const int height = rest.bottom - rest.top;
-    const int columns = run_on_face(view, rest.left, rest.top, 1, 0, rest.right - rest.left);
-    const int rows = min_int(run_on_face(view, rest.left, rest.top, 0, 1, height),
-                             run_on_face(view, rest.right - 1, rest.top, 0, 1, height));
-    return box_of(rest.left, rest.top, rest.left + columns, rest.top + rows);
-}
-
-/* Steps through the pieces of `whole`, starting from an empty `piece`; false after the last. */
-MATH_FN bool next_piece(const warp_view *view, pixel_box whole, pixel_box *piece)
-{
-    pixel_box rest = whole;
-    if (!box_is_empty(*piece) && piece->right < whole.right)
-        rest = box_of(piece->right, piece->top, whole.right, piece->bottom);
-    else if (!box_is_empty(*piece))
-        rest.top = piece->bottom;
-    if (box_is_empty(rest))
-        return false;
-    *piece = view->model.layout == LAYOUT_SINGLE ? rest : first_piece(view, rest);
-    return true;
+    return jacobian_scaled(steps, parameter_step(box.left, box.right), parameter_step(box.top, box.bottom),
+                           layer->leeway, layer->leeway);
 }
 
 MATH_FN vec3 survey_ray(const survey *points, int slot)
@@ -221,6 +167,12 @@ MATH_FN float weight_of_x(const warp_job *job, bool rig, float y)
     return max_float(cosine, 0.05F);
 }
 
+/* With no edge, there is no need of an extent. */
+MATH_FN bool shows_whole_sphere(const camera_model *input)
+{
+    return input->edges == (EDGE_WRAPS | EDGE_TOP_POLE | EDGE_BOTTOM_POLE);
+}
+
 MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bool rig, int id)
 {
     const float origin_x = floorf(team_value(points->x, CENTER_POINT));
@@ -237,7 +189,9 @@ MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bo
     }
     if (TEAM_RANK == 0) {
         layer->id = id;
-        layer->extent = extent_of_layer(job, rig, id);
+        if (rig || !shows_whole_sphere(&job->input))
+            layer->extent = extent_of_layer(job, rig, id);
+        layer->leeway = 1;
         layer->origin_x = origin_x;
         layer->origin_y = origin_y;
         layer->period = period;
@@ -246,17 +200,31 @@ MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bo
     team_sync();
 }
 
-MATH_FN float widest_footprint(const mesh *patch, pixel_box box)
+typedef struct footprint_range {
+    float widest, leeway;
+} footprint_range;
+
+/* Back ends share one footprint among this many rows at most. */
+#define SHARING_ROWS 8.0F
+
+MATH_FN footprint_range range_of_footprints(const cell_layer *layer, pixel_box box)
 {
     float widest = 0;
+    float finest = 0; /* One over the narrowest. */
     FOR_EACH_MEMBER (n) {
         if (TEAM_STRIDE == 1 && n >= MESH_NODES)
             break;
-        const mesh_column column = column_of(patch, value_shares(point_across(n)));
-        const mesh_column slope = column_of(patch, slope_shares(point_across(n)));
-        widest = max_float(ellipse_of(steps_down_column(box, column, slope, point_down(n))).major, widest);
+        const mesh_column column = column_of(&layer->patch, value_shares(point_across(n)));
+        const mesh_column slope = column_of(&layer->patch, slope_shares(point_across(n)));
+        const float major = ellipse_of(steps_down_column(box, layer, column, slope, point_down(n))).major;
+        widest = max_float(major, widest);
+        finest = max_float(real_divide(1, major), finest);
     }
-    return team_largest(widest) * 1.01F;
+    widest = team_largest(widest);
+    const float share = min_float(real_divide(SHARING_ROWS, (float)(box.bottom - box.top)), 1);
+    const float leeway = 1 + clamp_float((widest * team_largest(finest) - 1) * share / 2, 0, 0.25F);
+    const footprint_range range = {widest * leeway * 1.01F, leeway};
+    return range;
 }
 
 typedef enum layer_fit { FIT_FAILS, FIT_COVERS_PART, FIT_COVERS_ALL } layer_fit;
@@ -282,7 +250,8 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
         const float error_x = (x - points->x[SLOT(n)]) * weight_of_x(job, rig, at_y);
         const float error_y = y - points->y[SLOT(n)];
         strays |= !node & !(error_x * error_x + error_y * error_y <= tolerance * tolerance);
-        leaves |= !(extent_margin(&layer->extent, at_x, at_y) > 0);
+        if (rig || !shows_whole_sphere(&job->input))
+            leaves |= !(extent_margin(&layer->extent, at_x, at_y) > 0);
         hull = box_of(min_int(hull.left, (int)at_x), min_int(hull.top, (int)at_y),
                       max_int(hull.right, (int)at_x), max_int(hull.bottom, (int)at_y));
     }
@@ -290,18 +259,22 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
         return FIT_FAILS;
     hull = box_of(team_least(hull.left) - 1, team_least(hull.top) - 1, team_most(hull.right) + 1,
                   team_most(hull.bottom) + 1);
-    const float widest = job->antialias ? widest_footprint(&layer->patch, box) : 0;
+    const footprint_range none = {0, 1};
+    const footprint_range footprints = job->antialias ? range_of_footprints(layer, box) : none;
+    const bool covers = !team_any(leaves);
     const float middle = layer->middle + layer->origin_x;
     const bool turns = max_float(middle - (float)hull.left, (float)hull.right - middle) > layer->period / 2;
     team_sync();
     if (TEAM_RANK == 0) {
         layer->period = turns ? layer->period : 0;
         layer->hull = hull;
-        layer->widest = widest;
+        layer->widest = footprints.widest;
+        layer->leeway = footprints.leeway;
+        layer->covers = covers;
         layer->masked = false;
     }
     team_sync();
-    return team_any(leaves) ? FIT_COVERS_PART : FIT_COVERS_ALL;
+    return covers ? FIT_COVERS_ALL : FIT_COVERS_PART;
 }
 
 /* Whether the layer's content comes anywhere near the projected points. */
@@ -434,8 +407,10 @@ MATH_FN cell_kind survey_rig(cell *result, survey *points, const warp_job *job, 
         const layer_fit fit = fit_layer(layer, points, job, true, id, box);
         if (fit == FIT_FAILS)
             return CELL_EXACT;
-        if (TEAM_RANK == 0)
+        if (TEAM_RANK == 0) {
             layer->masked = range.masked;
+            layer->covers = layer->covers && !range.masked;
+        }
         covered = fit == FIT_COVERS_ALL && !range.masked;
     }
     if (*layers == 0)

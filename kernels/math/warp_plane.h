@@ -118,21 +118,28 @@ MATH_FN void plain_weights(sst_filter filter, float fraction, float weight[MOST_
     }
 }
 
+/* Splits a position that is not negative. */
+MATH_FN int sample_before(float u, float *fraction)
+{
+#ifdef __CUDA_ARCH__
+    /* Conversions between float and int run at an eighth of the rate of this sum. */
+    const float rounded_down = __fadd_rd(u, 0x1p23F);
+    *fraction = u - (rounded_down - 0x1p23F);
+    return __float_as_int(rounded_down) - __float_as_int(0x1p23F);
+#else
+    *fraction = u - (float)(int)u;
+    return (int)u;
+#endif
+}
+
 /* The first sample of an unstretched filter, kept between `low` and `end` so that no position, however wrong,
  * reads outside the plane. There must be room for all taps. */
 MATH_FN int first_tap(sst_filter filter, float u, int low, int end, float *fraction)
 {
     const int half = half_taps(filter);
-    const float inside = clamp_float(u, (float)(low + half - 1), (float)(end - half) - 1.0F / 256);
-#ifdef __CUDA_ARCH__
-    /* Conversions between float and int run at an eighth of the rate of this sum. */
-    const float rounded_down = __fadd_rd(inside, 0x1p23F);
-    *fraction = inside - (rounded_down - 0x1p23F);
-    return __float_as_int(rounded_down) - __float_as_int(0x1p23F) - half + 1;
-#else
-    *fraction = inside - (float)(int)inside;
-    return (int)inside - half + 1;
-#endif
+    return sample_before(clamp_float(u, (float)(low + half - 1), (float)(end - half) - 1.0F / 256),
+                         fraction) -
+           half + 1;
 }
 
 /* How far a stretched filter reads to each side. */

@@ -1,0 +1,202 @@
+/* Filters with plain loads: cubic, Lanczos, and planes that textures cannot read. */
+#pragma once
+
+#include "kernels/cuda/warp_read.h"
+
+template <typename sample, int CHANNELS>
+struct alignas(CHANNELS == 4 ? 4 * sizeof(sample) : sizeof(sample)) element {
+    sample channel[CHANNELS];
+};
+
+/* An integer's bits, read as a float, are that integer times 2^-149, and the GPU multiplies such numbers at
+ * full speed. That spares a conversion for each tap. Weights carry WEIGHT_LIFT, and the sum then needs
+ * SUM_LIFT. */
+#define WEIGHT_LIFT 0x1p100F
+#define SUM_LIFT 0x1p49F
+
+template <typename sample, int CHANNELS>
+DEVICE_FN void add_element(channels *sum, const unsigned char *line, int column, float lifted_weight)
+{
+    const element<sample, CHANNELS> loaded = ((const element<sample, CHANNELS> *)line)[column];
+    UNROLL
+    for (int c = 0; c < CHANNELS; c++)
+        sum->value[c] += __uint_as_float(loaded.channel[c]) * lifted_weight;
+}
+
+/* `first` is the top left tap, and the fractions are those of first_tap. */
+template <typename sample, int CHANNELS, sst_filter FILTER>
+DEVICE_FN channels filter_from(const unsigned char *first, int pitch, float right, float lower)
+{
+    constexpr int TAPS = FILTER == SST_FILTER_LANCZOS ? 6 : 2 + 2 * (FILTER == SST_FILTER_CUBIC);
+    float across[MOST_FILTER_TAPS];
+    float down[MOST_FILTER_TAPS];
+    plain_weights(FILTER, right, across);
+    plain_weights(FILTER, lower, down);
+    channels sum = {{-0.0F, -0.0F, -0.0F, -0.0F}}; /* Unlike 0, adding to this is no operation. */
+    UNROLL
+    for (int j = 0; j < TAPS; j++, first += pitch) {
+        channels line = {{-0.0F, -0.0F, -0.0F, -0.0F}};
+        UNROLL
+        for (int i = 0; i < TAPS; i++)
+            add_element<sample, CHANNELS>(&line, first, i, across[i] * WEIGHT_LIFT);
+        add_channels(&sum, line, down[j]);
+    }
+    return channels_scaled(sum, SUM_LIFT);
+}
+
+template <typename sample, int CHANNELS, sst_filter FILTER>
+DEVICE_FN channels filter_plain(const layer_plane &plane, float u, float v)
+{
+    float right;
+    float lower;
+    const int column = first_tap(FILTER, u, plane.box.left, plane.box.right, &right);
+    const int row = first_tap(FILTER, v, plane.box.top, plane.box.bottom, &lower);
+    return filter_from<sample, CHANNELS, FILTER>(plane.data + (ptrdiff_t)row * plane.pitch +
+                                                     (unsigned)column * CHANNELS * sizeof(sample),
+                                                 plane.pitch, right, lower);
+}
+
+template <typename sample, int CHANNELS>
+DEVICE_FN channels filter_by_taps(const layer_plane &plane, const tap_grid &taps, float u, float v)
+{
+    channels sum = {};
+    FOR_EACH_TAP (tap, taps) {
+        add_channels(&sum,
+                     filter_plain<sample, CHANNELS, SST_FILTER_LINEAR>(plane, u + tap_x(taps, tap),
+                                                                       v + tap_y(taps, tap)),
+                     tap_share(taps, tap));
+    }
+    return channels_scaled(sum, tap_unit(taps));
+}
+
+template <typename sample, int CHANNELS>
+DEVICE_FN channels filter_stretched(const layer_plane &plane, sst_filter filter, stretch shape, float u,
+                                    float v)
+{
+    const auto weigh = [filter](float distance) {
+        return filter == SST_FILTER_CUBIC ? cubic_weight(distance) : lanczos_weight(distance);
+    };
+    const tap_span rows = span_within(span_round(filter, v, shape.height), plane.box.top, plane.box.bottom);
+    channels sum = {};
+    float total = 0;
+    NO_UNROLL
+    for (int j = rows.first; j <= rows.last; j += rows.step) {
+        const float row_weight = weigh(((float)j - v) * rows.unit);
+        const float center = u + shape.shear * ((float)j - v);
+        const tap_span columns =
+            span_within(span_round(filter, center, shape.width), plane.box.left, plane.box.right);
+        const unsigned char *line = plane.data + (ptrdiff_t)j * plane.pitch;
+        NO_UNROLL
+        for (int i = columns.first; i <= columns.last; i += columns.step) {
+            const float weight = row_weight * weigh(((float)i - center) * columns.unit);
+            add_element<sample, CHANNELS>(&sum, line, i, weight * WEIGHT_LIFT);
+            total += weight;
+        }
+    }
+    return channels_scaled(sum, real_divide(SUM_LIFT, total));
+}
+
+/* A batch of this length goes in and out of a call in registers. */
+enum { LOADED_BATCH = 4 };
+
+struct plane_positions {
+    float u[LOADED_BATCH], v[LOADED_BATCH];
+};
+
+template <int CHANNELS> struct loaded_batch {
+    float value[LOADED_BATCH][CHANNELS];
+};
+
+/* Calls `filter(u, v)` for each position, from one copy of its code: the arrays turn instead of being
+ * indexed, which would move them out of registers. */
+template <int CHANNELS, typename function>
+DEVICE_FN loaded_batch<CHANNELS> each_position(plane_positions at, function filter)
+{
+    loaded_batch<CHANNELS> found = {};
+    NO_UNROLL
+    for (int turn = 0; turn < LOADED_BATCH; turn++) {
+        const channels sum = filter(at.u[0], at.v[0]);
+        UNROLL
+        for (int k = 0; k < LOADED_BATCH; k++) {
+            const int next = (k + 1) % LOADED_BATCH;
+            at.u[k] = at.u[next];
+            at.v[k] = at.v[next];
+            UNROLL
+            for (int c = 0; c < CHANNELS; c++)
+                found.value[k][c] = next ? found.value[next][c] : sum.value[c];
+        }
+    }
+    return found;
+}
+
+/* `taps` serves the linear filter and `shape` the others. The plane has room for an unstretched filter. */
+template <typename sample, int CHANNELS>
+static __device__ __noinline__ loaded_batch<CHANNELS>
+load_batch(const cell_plane *where, sst_filter filter, tap_grid taps, stretch shape, plane_positions at)
+{
+    const layer_plane plane = where->plane;
+    if (half_taps(filter) == 1)
+        return each_position<CHANNELS>(
+            at, [&](float u, float v) { return filter_by_taps<sample, CHANNELS>(plane, taps, u, v); });
+    if (where->stretched || filter == SST_FILTER_LANCZOS)
+        return each_position<CHANNELS>(at, [&](float u, float v) {
+            return filter_stretched<sample, CHANNELS>(plane, filter, shape, u, v);
+        });
+    return each_position<CHANNELS>(
+        at, [&](float u, float v) { return filter_plain<sample, CHANNELS, SST_FILTER_CUBIC>(plane, u, v); });
+}
+
+template <int CHANNELS>
+DEVICE_FN void unpack_batch(channels found[LOADED_BATCH], const loaded_batch<CHANNELS> &loaded)
+{
+    UNROLL
+    for (int k = 0; k < LOADED_BATCH; k++) {
+        found[k] = {};
+        UNROLL
+        for (int c = 0; c < CHANNELS; c++)
+            found[k].value[c] = loaded.value[k][c];
+    }
+}
+
+/* Whether load_batch can read the plane. It takes four channels with one load. */
+DEVICE_FN bool suits_loads(const layer_plane &plane, const sst_format_info *format, int channel_count)
+{
+    const unsigned placement = (unsigned)(uintptr_t)plane.data | (unsigned)plane.pitch;
+    return !sample_is_float(format->sample) &&
+           (channel_count < 4 || !(placement & (4U * format->sample_size - 1))) &&
+           min_int(plane.box.right - plane.box.left, plane.box.bottom - plane.box.top) >= MOST_FILTER_TAPS;
+}
+
+template <int CHANNELS, int COUNT>
+DEVICE_FN unsigned read_plane(by_loads, channels found[COUNT], const plane_request &request,
+                              const batch_positions<COUNT> &at)
+{
+    static_assert(COUNT == LOADED_BATCH);
+    const cell_plane &where = request.readied->where;
+    const warp_job *job = request.scene.job;
+    plane_positions in_plane;
+    place_in_plane<COUNT>(in_plane.u, in_plane.v, request, at);
+    tap_grid taps = single_tap();
+    stretch shape = no_stretch();
+    if (where.stretched && job->filter == SST_FILTER_LINEAR)
+        taps = tap_grid_of(steps_in_plane(at.steps, request.grid, &where.plane));
+    else if (where.stretched)
+        shape = stretch_of(steps_in_plane(at.steps, request.grid, &where.plane));
+    unsigned missed = 0;
+    loaded_batch<CHANNELS> loaded = {};
+    if (!request.readied->suits_loads)
+        missed = (1U << COUNT) - 1;
+    else if (CHANNELS == 3 || job->source.sample_size == 1)
+        loaded = load_batch<uint8_t, CHANNELS>(&where, job->filter, taps, shape, in_plane);
+    else if constexpr (CHANNELS != 3)
+        loaded = load_batch<uint16_t, CHANNELS>(&where, job->filter, taps, shape, in_plane);
+    if (where.crosses_x || where.crosses_y) {
+        UNROLL
+        for (int k = 0; k < COUNT; k++)
+            missed |= (unsigned)!filter_fits(where.plane.box, job->filter, taps, shape, in_plane.u[k],
+                                             in_plane.v[k])
+                      << k;
+    }
+    unpack_batch<CHANNELS>(found, loaded);
+    return missed;
+}

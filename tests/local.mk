@@ -35,6 +35,7 @@ library_tests = \
 	tests/texture_test \
 	tests/views_test \
 	tests/volume_test \
+	tests/warp_antialias_test \
 	tests/warp_edge_test \
 	tests/warp_format_test \
 	tests/warp_large_test \

@@ -91,15 +91,17 @@ DEVICE_FN loaded_batch<CHANNELS> filter_batch(int origin, int pitch, const plane
     const auto filter = [=](float u, float v) {
         return filter_in_tile<sample, CHANNELS, FILTER>(origin, pitch, u, v);
     };
-    if (FILTER == SST_FILTER_LANCZOS || (FILTER == SST_FILTER_CUBIC && CHANNELS > 1))
-        return each_position<CHANNELS>(at, filter);
     loaded_batch<CHANNELS> found;
-    UNROLL
-    for (int k = 0; k < LOADED_BATCH; k++) {
-        const channels sum = filter(at.u[k], at.v[k]);
+    if constexpr (FILTER == SST_FILTER_LANCZOS || (FILTER == SST_FILTER_CUBIC && CHANNELS > 1)) {
+        found = each_position<CHANNELS>(at, filter);
+    } else {
         UNROLL
-        for (int c = 0; c < CHANNELS; c++)
-            found.value[k][c] = sum.value[c];
+        for (int k = 0; k < LOADED_BATCH; k++) {
+            const channels sum = filter(at.u[k], at.v[k]);
+            UNROLL
+            for (int c = 0; c < CHANNELS; c++)
+                found.value[k][c] = sum.value[c];
+        }
     }
     return found;
 }

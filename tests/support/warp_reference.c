@@ -119,44 +119,69 @@ static span weigh(double weights[MOST_TAPS], sst_filter filter, lattice axis, do
     return (span){first, first + 2 * reach - 1};
 }
 
-static estimate filtered(const trial *job, int component, spot at)
+/* A texture unit rounds each of its four weights to 1/256. */
+static bool may_round_weights(const trial *job)
+{
+    return test_memory == SST_MEMORY_CUDA && job->recipe->params.filter == SST_FILTER_LINEAR &&
+           picture_peak(&job->dst) < UINT16_MAX;
+}
+
+/* `contrast` gets the distance from the lowest tap to the highest. */
+static estimate filtered(const trial *job, int component, spot at, double *contrast)
 {
     double across[MOST_TAPS] = {0};
     double down[MOST_TAPS] = {0};
     const span xs = weigh(across, job->recipe->params.filter, job->src_columns[component], at.x);
     const span ys = weigh(down, job->recipe->params.filter, job->src_rows[component], at.y);
     estimate sum = {0};
+    double low = INFINITY;
+    double high = -INFINITY;
     for (int y = ys.first; y <= ys.last; y++) {
         for (int x = xs.first; x <= xs.last; x++) {
             const double weight = across[x - xs.first] * down[y - ys.first];
             const estimate sample = weight != 0 ? tap(job, component, at.cell, x, y) : (estimate){0};
             sum.value += weight * sample.value;
             sum.slack += fabs(weight) * sample.slack;
+            low = weight != 0 ? fmin(low, sample.value) : low;
+            high = weight != 0 ? fmax(high, sample.value) : high;
         }
     }
+    *contrast = high - low;
     return sum;
+}
+
+static double code_of_signal(const trial *job, const double source[4], int changed, double change)
+{
+    double signal[4] = {source[0], source[1], source[2], source[3]};
+    signal[changed] += change;
+    convert_signal(signal, &job->dst.frame, &job->src.frame, job->recipe->lut);
+    return code_of(signal[job->component], &job->dst, job->component, &job->recipe->params.conversion);
 }
 
 /* What the output holds for a direction; NULL is none. */
 static estimate exact_code(const trial *job, const ray *direction)
 {
-    double signal[4] = {0};
-    double slack = 0;
     spot at;
-    if (direction && (optics_see(&job->from, *direction, &at) || (job->rimless && !isnan(at.x)))) {
-        signal[3] = 1;
-        for (int c = 0; c < 4 && picture_holds(&job->src, c); c++) {
-            if (c != job->component && !job->mixes)
-                continue;
-            const estimate code = filtered(job, c, at);
-            const levels in = levels_of(&job->src.frame, c);
-            signal[c] = (code.value - in.zero) / in.span;
-            slack = fmax(slack, code.slack);
-        }
-        convert_signal(signal, &job->dst.frame, &job->src.frame, job->recipe->lut);
+    if (!direction || !(optics_see(&job->from, *direction, &at) || (job->rimless && !isnan(at.x))))
+        return (estimate){code_of(0, &job->dst, job->component, &job->recipe->params.conversion), 0};
+    double signal[4] = {0, 0, 0, 1};
+    double rounding[4] = {0};
+    double slack = 0;
+    for (int c = 0; c < 4 && picture_holds(&job->src, c); c++) {
+        if (c != job->component && !job->mixes)
+            continue;
+        const estimate code = filtered(job, c, at, &rounding[c]);
+        const levels in = levels_of(&job->src.frame, c);
+        signal[c] = (code.value - in.zero) / in.span;
+        rounding[c] /= 256 * in.span;
+        slack = fmax(slack, code.slack);
     }
-    return (estimate){
-        code_of(signal[job->component], &job->dst, job->component, &job->recipe->params.conversion), slack};
+    const double code = code_of_signal(job, signal, 0, 0);
+    for (int c = 0; c < 4 && may_round_weights(job); c++)
+        if (rounding[c] > 0)
+            slack += fmax(fabs(code_of_signal(job, signal, c, rounding[c]) - code),
+                          fabs(code_of_signal(job, signal, c, -rounding[c]) - code));
+    return (estimate){code, slack};
 }
 
 /* A step from the true position, in source pixels. */

@@ -11,6 +11,7 @@ typedef struct warp_recipe {
 
 /* Asserts that the samples in the output's host copy are within one code (float: 1/1024) of the exact filter,
  * at a position within 1/32 of a source pixel of the true one. On a sphere, that distance is an angle.
+ * Below 16 bits, the GPU's linear filter may also be off by 1/256 of the contrast among its four taps.
  *
  * A tap past a cube's edge falls between the next face's samples, and so has no one exact value. The same
  * holds past a lens of a dual fisheye, and past the seam or a pole where the samples do not line up. Such

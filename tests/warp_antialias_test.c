@@ -1,0 +1,273 @@
+/* Anti-aliasing, measured with gratings: sources painted so that the output should show a plain sine wave. */
+#include "tests/support/warp_reference.h"
+
+#include <math.h>
+
+#define AMPLITUDE 0.4
+
+static const sst_filter smooth_filters[] = {SST_FILTER_LINEAR, SST_FILTER_CUBIC, SST_FILTER_LANCZOS};
+
+/* In cycles per output sample, and radians. */
+typedef struct grating {
+    double frequency, angle, phase;
+} grating;
+
+typedef struct chart {
+    optics view;
+    double peak;
+    grating gratings[4];
+    int spacing[4];
+} chart;
+
+static chart chart_for(const shot *output, const grating gratings[4])
+{
+    const sst_view view = shot_view(output);
+    chart made = {.view = optics_of_output(&view), .peak = picture_peak(&output->image)};
+    for (int c = 0; c < 4; c++) {
+        made.gratings[c] = gratings[c];
+        made.spacing[c] = lattice_of(&output->image, c, false).spacing;
+    }
+    return made;
+}
+
+/* From -1 to 1. */
+static double wave_at(const chart *target, int component, double x, double y)
+{
+    const grating *wave = &target->gratings[component];
+    const double along = (x * cos(wave->angle) + y * sin(wave->angle)) / target->spacing[component];
+    return sin(2 * M_PI * wave->frequency * along + wave->phase);
+}
+
+/* The gratings go on past the output's edges, where optics_see still gives a position. */
+static void paint_chart(ray direction, const void *details, double codes[4])
+{
+    const chart *target = details;
+    spot at;
+    (void)optics_see(&target->view, direction, &at);
+    for (int c = 0; c < 4; c++)
+        codes[c] = target->peak * (0.5 + (isnan(at.x) ? 0 : AMPLITUDE * wave_at(target, c, at.x, at.y)));
+}
+
+static double wave_found(const shot *output, int component, int x, int y)
+{
+    return (picture_get(&output->image, component, x, y) / picture_peak(&output->image) - 0.5) / AMPLITUDE;
+}
+
+static const struct {
+    int src_width, src_height;
+    sst_camera from;
+    int width, height;
+    sst_camera to;
+    double finest; /* The most cycles per output pixel that the source can hold everywhere. */
+} shrinks[] = {
+    {400, 400, {SST_PROJECTION_FLAT, .fov = 32}, 96, 96, {.roll = 30, .fov = 18}, 1},
+    {512, 512, {SST_PROJECTION_FLAT, .fov = 32}, 96, 96, {.fov = 24}, 1.7},
+    {512, 512, {SST_PROJECTION_FLAT, .fov = 32}, 32, 32, {.roll = 45, .fov = 16}, 3.5},
+    {700, 700, {SST_PROJECTION_FLAT, .fov = 32}, 6, 6, {.roll = 10, .fov = 12}, 16},
+    {600, 600, {SST_PROJECTION_FLAT, .fov = 32}, 24, 96, {.roll = 35, .fov = 16, .vfov = 16}, 1.3},
+    {600, 600, {SST_PROJECTION_EQUIRECT, .fov = 48}, 96, 64, {.pitch = 4, .roll = -70, .fov = 32}, 1.7},
+    {800, 400, {0}, 32, 32, {.yaw = 180, .roll = 20, .fov = 60}, 1.3},
+    {800, 400, {0}, 32, 32, {.pitch = 90, .fov = 60}, 1.3},
+    {800, 400, {0}, 32, 32, {.yaw = 50, .pitch = -70, .roll = 25, .fov = 60}, 1.3},
+    {600, 400, {.projection = SST_PROJECTION_CUBE_3X2}, 24, 24, {.yaw = 45, .pitch = 35, .fov = 50}, 1.3},
+    {600, 400, {.projection = SST_PROJECTION_EAC}, 24, 24, {.yaw = 135, .pitch = -30, .fov = 50}, 1.3},
+    {500, 500, {.projection = SST_PROJECTION_FISHEYE}, 32, 32, {.yaw = 35, .roll = 15, .fov = 50}, 1.3},
+};
+
+/* Fine detail must be gone and coarse detail must stay, at every sample. Rounding is not the filter's fault.
+ */
+static void assert_response(const shot *output, const chart *target, int component, sst_filter filter)
+{
+    const lattice columns = lattice_of(&output->image, component, false);
+    const lattice rows = lattice_of(&output->image, component, true);
+    const grating *wave = &target->gratings[component];
+    const bool fine = wave->frequency >= 1;
+    const double leak = filter == SST_FILTER_LINEAR ? 0.12 : 0.02;
+    for (int y = 0; y < rows.count; y++) {
+        for (int x = 0; x < columns.count; x++) {
+            const double ideal = fine ? 0
+                                      : wave_at(target, component, columns.first + x * columns.spacing,
+                                                rows.first + y * rows.spacing);
+            const double error = fabs(wave_found(output, component, x, y) - ideal);
+            if (error > (fine ? leak : 0.1) + 0.5 / (AMPLITUDE * target->peak))
+                ck_abort_msg("%s, component %d: %.3f cycles at %.0f degrees are off by %.1f%% at %d, %d",
+                             sst_name_of(SST_ENUM_FILTER, filter), component, wave->frequency,
+                             wave->angle * 180 / M_PI, 100 * error, x, y);
+        }
+    }
+}
+
+static void check_shrink(int index, sst_format format, placement place, const grating gratings[4])
+{
+    shot input =
+        shot_new(format, shrinks[index].src_width, shrinks[index].src_height, place, shrinks[index].from);
+    shot output = shot_new(format, shrinks[index].width, shrinks[index].height, place, shrinks[index].to);
+    const chart target = chart_for(&output, gratings);
+    shot_paint(&input, paint_chart, &target);
+    for (int f = 0; f < COUNT_OF(smooth_filters); f++) {
+        run_warp(&output, &input, &(sst_warp_params){.filter = smooth_filters[f]});
+        for (int c = 0; c < 4 && picture_has(&output.image, c); c++)
+            assert_response(&output, &target, c, smooth_filters[f]);
+    }
+    shot_free(&input);
+    shot_free(&output);
+}
+
+static grating any_way(double frequency)
+{
+    const double angle = random_real(0, M_PI);
+    return (grating){frequency, angle, random_real(0, 2 * M_PI)};
+}
+
+START_TEST(fine_detail_goes_and_coarse_detail_stays)
+{
+    grating gratings[4] = {{1, 0, M_PI / 2}, {1, M_PI / 2, M_PI / 2}, any_way(0.125)};
+    gratings[3] = any_way(random_real(1, shrinks[_i].finest));
+    check_shrink(_i, SST_FORMAT_RGBA64, PLACED_ALIGNED, gratings);
+}
+END_TEST
+
+START_TEST(the_same_holds_for_luma_and_chroma)
+{
+    static const int chosen[] = {0, 2, 4, 7};
+    grating gratings[4] = {0};
+    for (int c = 0; c < 3; c++)
+        gratings[c] = any_way(c == _i % 3 ? 0.125 : 1);
+    check_shrink(chosen[_i / 2], SST_FORMAT_NV12, _i % 2, gratings);
+}
+END_TEST
+
+/* A strip of the rows of a 4096x2048 panorama, whose columns have 1.6 cycles per output pixel. */
+START_TEST(shrinking_a_panorama_gives_no_moire)
+{
+    const sst_camera strip = {SST_PROJECTION_EQUIRECT, .fov = 360};
+    shot input = shot_new(SST_FORMAT_GRAY8, 4096, 256, PLACED_ALIGNED, strip);
+    shot output = shot_new(SST_FORMAT_GRAY8, 512, 32, PLACED_ALIGNED, strip);
+    for (int y = 0; y < 256; y++)
+        for (int x = 0; x < 4096; x++)
+            picture_set(&input.image, 0, x, y, 128 + 100 * sin(2 * M_PI * 820 * x / 4096));
+    picture_send(&input.image);
+    run_warp(&output, &input, &(sst_warp_params){.filter = smooth_filters[_i]});
+    double mean = 0, power = 0;
+    for (int i = 0; i < 512 * 32; i++) {
+        const double value = picture_get(&output.image, 0, i % 512, i / 512) - 128;
+        mean += value / (512 * 32);
+        power += value * value / (512 * 32);
+    }
+    ck_assert_double_le(fabs(mean), 1);
+    ck_assert_double_lt(sqrt(power - mean * mean) / (100 * M_SQRT1_2), _i ? 0.02 : 0.06);
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
+START_TEST(a_roll_widens_nothing)
+{
+    const sst_camera lens = {SST_PROJECTION_FLAT, .fov = 60};
+    shot input = shot_noise(SST_FORMAT_P016, 160, 160, PLACED_ALIGNED, lens);
+    shot output = shot_new(SST_FORMAT_P016, 150, 150, PLACED_ALIGNED, lens);
+    output.camera.roll = 45 - 14 * (_i / 3 % 3);
+    const warp_recipe recipe = {.params.filter = smooth_filters[_i % 3], .samples = 1500};
+    run_warp(&output, &input, &recipe.params);
+    ck_assert_int_gt(assert_warped(&output, &input, &recipe), 1500);
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
+START_TEST(nearest_keeps_its_values_when_it_shrinks)
+{
+    shot input = shot_noise(SST_FORMAT_GRAY16, 512, 256, PLACED_ALIGNED, (sst_camera){0});
+    shot output = shot_shaped(SST_FORMAT_GRAY16, 16, camera_anywhere(SST_PROJECTION_EQUIRECT));
+    const warp_recipe recipe = {.params.filter = SST_FILTER_NEAREST};
+    run_warp(&output, &input, &recipe.params);
+    ck_assert_int_eq(assert_warped(&output, &input, &recipe), 64L * 32);
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
+enum { RAMP_SIDE = 256, LARGEST_CELL = 32 };
+
+/* Red and green hold a sine and its cosine, which together give the filter's gain at one pixel. */
+static double gain_of_line(const shot *output, int line, bool rows)
+{
+    double sum = 0;
+    for (int i = 0; i < RAMP_SIDE; i++) {
+        const int x = rows ? i : line, y = rows ? line : i;
+        sum += hypot(wave_found(output, 0, x, y), wave_found(output, 1, x, y));
+    }
+    return sum / RAMP_SIDE;
+}
+
+/* The footprint grows from about 1 to 3 across the view. If it grew in steps, so would the blur, at even
+ * intervals: those may stand out from the rest by no more than one code in 255. */
+START_TEST(no_cell_edges_show)
+{
+    const bool rows = _i;
+    shot input = shot_new(SST_FORMAT_RGBA64, 760, 760, PLACED_ALIGNED,
+                          (sst_camera){SST_PROJECTION_FLAT, .roll = 17, .fov = 128});
+    shot output = shot_new(SST_FORMAT_RGBA64, RAMP_SIDE, RAMP_SIDE, PLACED_ALIGNED,
+                           (sst_camera){.yaw = rows ? 0 : 28, .pitch = rows ? 28 : 0, .fov = 60});
+    const double angle = rows ? M_PI / 2 : 0;
+    const chart target = chart_for(&output, (grating[4]){{0.3, angle, 0}, {0.3, angle, M_PI / 2}});
+    shot_paint(&input, paint_chart, &target);
+    for (int f = 0; f < COUNT_OF(smooth_filters); f++) {
+        run_warp(&output, &input, &(sst_warp_params){.filter = smooth_filters[f]});
+        double steps[LARGEST_CELL] = {0};
+        double usual = 0;
+        for (int line = LARGEST_CELL; line < RAMP_SIDE; line++) {
+            const double step =
+                fabs(gain_of_line(&output, line, rows) - gain_of_line(&output, line - 1, rows));
+            steps[line % LARGEST_CELL] += step * LARGEST_CELL / (RAMP_SIDE - LARGEST_CELL);
+            usual += step / (RAMP_SIDE - LARGEST_CELL);
+        }
+        for (int i = 0; i < LARGEST_CELL; i++)
+            ck_assert_double_lt(steps[i], usual + 1 / (255 * AMPLITUDE));
+    }
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
+/* The waves are 8 or more output samples long, so they stay within a tenth of their swing. */
+START_TEST(whole_spheres_shrink_without_a_mark)
+{
+    static const sst_projection spheres[] = {SST_PROJECTION_EQUIRECT, SST_PROJECTION_CUBE_3X2,
+                                             SST_PROJECTION_EAC, SST_PROJECTION_BARREL,
+                                             SST_PROJECTION_DUAL_FISHEYE};
+    shot input = shot_shaped(SST_FORMAT_GRAY8, 64, camera_anywhere(spheres[_i / 3]));
+    shot_paint_waves(&input);
+    for (int to = 0; to < COUNT_OF(spheres); to++) {
+        shot output = shot_shaped(SST_FORMAT_GRAY8, 32, camera_anywhere(spheres[to]));
+        run_warp(&output, &input, &(sst_warp_params){.filter = smooth_filters[_i % 3]});
+        const sst_view view = shot_view(&output);
+        const optics lens = optics_of_output(&view);
+        for (int i = 0; i < view.frame.width * view.frame.height; i++) {
+            const int x = i % view.frame.width, y = i / view.frame.width;
+            ray direction = {0};
+            (void)optics_ray(&lens, optics_spot(&lens, x + 0.5, y + 0.5), &direction);
+            const double error = fabs(picture_get(&output.image, 0, x, y) - waves_code(&input, direction, 0));
+            if (error > 0.1 * AMPLITUDE * 255)
+                ck_abort_msg("%s is off by %g at %d, %d", sst_name_of(SST_ENUM_PROJECTION, spheres[to]),
+                             error, x, y);
+        }
+        shot_free(&output);
+    }
+    shot_free(&input);
+}
+END_TEST
+
+int main(void)
+{
+    const test_case cases[] = {
+        {fine_detail_goes_and_coarse_detail_stays, ON_BOTH, COUNT_OF(shrinks)},
+        {the_same_holds_for_luma_and_chroma, ON_BOTH, 8},
+        {shrinking_a_panorama_gives_no_moire, ON_BOTH, 3},
+        {a_roll_widens_nothing, ON_BOTH, 9},
+        {nearest_keeps_its_values_when_it_shrinks, ON_BOTH, 1},
+        {no_cell_edges_show, ON_BOTH, 2},
+        {whole_spheres_shrink_without_a_mark, ON_BOTH, 5 * 3},
+    };
+    return RUN_CASES(cases);
+}

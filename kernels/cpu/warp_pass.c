@@ -279,12 +279,28 @@ MATH_FN void render_group(const pass *p, int group, group_place place)
         render_missed(p, place, missed);
 }
 
+/* A cell reads short stretches of many rows, which processors do not foresee. */
+MATH_FN void prefetch_box(const unsigned char *data, int pitch, int element_size, pixel_box box)
+{
+    enum { CACHE_LINE = 64, MOST_BYTES = 256 * 1024 };
+    const int start = box.left * element_size / CACHE_LINE * CACHE_LINE;
+    const int end = box.right * element_size;
+    if ((int64_t)(end - start) * (box.bottom - box.top) > MOST_BYTES)
+        return;
+    for (int row = box.top; row < box.bottom; row++)
+        for (int offset = start; offset < end; offset += CACHE_LINE)
+            __builtin_prefetch(data + (ptrdiff_t)row * pitch + offset, 0, 2);
+}
+
 MATH_FN void ready_layer(strip_layer *layer, const pass *p, const cell_layer *from)
 {
     layer->stretched = layer->misses = false;
     for (int index = p->grid->first_read; index < p->grid->end_read; index++) {
-        layer->plane[index] =
-            gathered_plane_of(plane_of_cell(p->scene, p->rig, from, p->grid, index), p->scene.job);
+        const cell_plane whole = plane_of_cell(p->scene, p->rig, from, p->grid, index);
+        const sst_format_info *format = &p->scene.job->source;
+        prefetch_box(whole.plane.data, whole.plane.pitch, format->plane[index].channels * format->sample_size,
+                     box_cut(whole.reach, whole.plane.box));
+        layer->plane[index] = gathered_plane_of(whole, p->scene.job);
         const cell_plane *where = &layer->plane[index].where;
         layer->stretched |= where->stretched;
         layer->misses |= where->crosses_x || where->crosses_y;

@@ -12,6 +12,7 @@ enum { CELL_SIDE = TEAM_SIZE };
 struct cell_scratch {
     cell surveyed;
     pending_samples pending;
+    float2 scores[MOST_CELL_LAYERS][TEAM_SIZE]; /* At both ends of each thread's batch. */
     readied_plane plane[MOST_CELL_LAYERS][SST_MAX_PLANES];
 };
 
@@ -42,7 +43,7 @@ struct pass {
     warp_scene scene;
     bool rig;
     const warp_grid *grid;
-    const cell_scratch *scratch;
+    cell_scratch *scratch;
     thread_column own;
     int rows; /* The most of any thread. */
 };

@@ -35,7 +35,13 @@ DEVICE_FN bool ready_planes(cell_scratch *scratch, warp_scene scene, bool rig, c
             readied->to_texture = {
                 plane.scale_x * texture.per_column, (plane.offset_x + 0.5F) * texture.per_column,
                 plane.scale_y * texture.per_row, (plane.offset_y + 0.5F) * texture.per_row};
-            quick = !where.crosses_y && (!where.crosses_x || texture_wraps(scene, rig));
+            /* Past a camera's edge, filters only clamp. Further taps may leave it where it has next to no
+             * weight. */
+            quick = (rig && (!where.stretched || !layer->covers)) ||
+                    (!where.crosses_y && (!where.crosses_x || texture_wraps(scene, rig)));
+            /* Most of a narrow cell's batch is past its end, which is too much waste at many taps each. */
+            quick &=
+                !where.stretched || scratch->surveyed.box.right - scratch->surveyed.box.left > CELL_SIDE / 4;
         } else {
             const int count = job->source.plane[index].channels;
             readied->suits_loads = suits_loads(where.plane, &job->source, count);
@@ -59,29 +65,35 @@ DEVICE_FN bool stage_planes(cell_scratch *scratch, const sst_format_info *format
     return staged;
 }
 
-template <typename way> DEVICE_FN void run_quick_pass(const pass &p)
+template <typename way, pass_shape SHAPE, int COUNT>
+DEVICE_FN void run_quick_pass(const pass &p, cell_kind kind)
 {
-    constexpr bool TEXTURED = std::is_same_v<way, by_texture>;
+    if (std::is_same_v<way, by_texture> && p.rig && kind == CELL_BLENDED)
+        quick_blend<SHAPE, SHAPE == PASS_ALL ? 2 : COUNT>(p);
+    else
+        quick_pass<way, SHAPE, COUNT>(p);
+}
+
+template <typename way> DEVICE_FN void choose_quick_pass(const pass &p, cell_kind kind)
+{
     const warp_job *job = p.scene.job;
     const bool apart =
         job->source.plane[0].channels == 1 && !job->color.joint && !(p.rig && job->rig.corrects_light);
     if (apart && p.grid->end_write == 1 && job->target.plane[0].channels == 1)
-        quick_pass<way, PASS_LUMA, TEXTURED ? 8 : LOADED_BATCH>(p);
+        run_quick_pass<way, PASS_LUMA, std::is_same_v<way, by_texture> ? 8 : LOADED_BATCH>(p, kind);
     else if (apart && p.grid->first_write == 1)
-        quick_pass<way, PASS_CHROMA, LOADED_BATCH>(p);
+        run_quick_pass<way, PASS_CHROMA, LOADED_BATCH>(p, kind);
     else
-        quick_pass<way, PASS_ALL, LOADED_BATCH>(p);
+        run_quick_pass<way, PASS_ALL, LOADED_BATCH>(p, kind);
 }
 
 /* Whether the cell is of a kind that a quick pass takes, if its planes suit. */
 template <typename way>
 DEVICE_FN bool may_be_quick(const warp_job *job, bool rig, const cell *surveyed, cell_kind kind)
 {
-    const bool pair = std::is_same_v<way, by_texture> && rig && surveyed->layers == 2 &&
-                      (surveyed->layer[0].covers || surveyed->layer[1].covers);
-    const pixel_box box = surveyed->box;
-    return team_any((kind == CELL_SINGLE || pair) && job->filter != SST_FILTER_NEAREST &&
-                    box.right - box.left > CELL_SIDE / 2);
+    const bool covered = std::is_same_v<way, by_texture> && rig && kind == CELL_BLENDED &&
+                         TEAM_RANK < surveyed->layers && surveyed->layer[TEAM_RANK].covers;
+    return team_any(kind == CELL_SINGLE || covered) && job->filter != SST_FILTER_NEAREST;
 }
 
 template <typename way>
@@ -102,7 +114,7 @@ DEVICE_FN void render_cell(warp_scene scene, bool rig, cell_kind kind, cell_scra
             if (!TEXTURED && kind == CELL_SINGLE)
                 quick &= stage_planes(scratch, &scene.job->source, grid, room);
             if (quick) {
-                run_quick_pass<way>(p);
+                choose_quick_pass<way>(p, kind);
                 continue;
             }
             pending = general_pass < way, TEXTURED ? 2 : LOADED_BATCH > (p);

@@ -1,5 +1,5 @@
-/* The pass for nearly all cells: one layer, or two of a rig, with every tap inside. It checks no sample, and
- * has few enough instructions that the texture units set the pace. */
+/* The pass for nearly all cells: one layer, or several of a rig, with every tap inside. It checks no sample,
+ * and has few enough instructions that the texture units set the pace. */
 #pragma once
 
 #include "kernels/cuda/warp_column.h"
@@ -17,10 +17,23 @@ DEVICE_FN void read_quickly(by_texture, channels found[COUNT], const plane_reque
         s[k] = at.x[k] * map.x + map.y;
         t[k] = at.y[k] * map.z + map.w;
     }
-    if (may_stretch && readied->where.stretched) {
+    if (request.rig && (readied->where.crosses_x || readied->where.crosses_y)) {
+        const pixel_box box = readied->where.plane.box;
+        const texture_scale scale = readied->texture;
+        UNROLL
+        for (int k = 0; k < COUNT; k++) {
+            s[k] = clamp_float(s[k], ((float)box.left + 0.5F) * scale.per_column,
+                               ((float)box.right - 0.5F) * scale.per_column);
+            t[k] = clamp_float(t[k], ((float)box.top + 0.5F) * scale.per_row,
+                               ((float)box.bottom - 0.5F) * scale.per_row);
+        }
+    }
+    if (may_stretch && team_any(readied->where.stretched)) {
         const tap_grid taps = tap_grid_of(steps_in_plane(at.steps, request.grid, &readied->where.plane));
-        fetch_taps<CHANNELS, COUNT>(found, request.object, readied->texture, taps, s, t);
-        return;
+        if (team_any(taps.major.count > 1)) {
+            fetch_taps<CHANNELS, COUNT>(found, request.object, readied->texture, taps, s, t);
+            return;
+        }
     }
     UNROLL
     for (int k = 0; k < COUNT; k++)
@@ -132,66 +145,100 @@ DEVICE_FN void adjust_batch(channels pixel[COUNT], const rig_view *rig, const ce
     }
 }
 
-/* The second layer's share of each sample, from both layers' scores at the ends of the batch. */
-template <int COUNT> DEVICE_FN float second_share(const warp_job *job, const float2 score[2], int k)
+/* Scores each layer at the start of the batch that begins with the thread's sample number `first`, and keeps
+ * the scores of the batch before. In between they are taken to change evenly. */
+DEVICE_FN void advance_scores(const pass &p, int layers, thread_parameters mesh_at, int first)
 {
-    const float first = along_batch<COUNT>(score[0].x, score[0].y, k);
-    const float second = along_batch<COUNT>(score[1].x, score[1].y, k);
-    const float threshold = score_threshold(job, true, max_float(first, second));
-    const float weight = max_float(second - threshold, 0);
-    return real_divide(weight, weight + max_float(first - threshold, 1e-20F));
+    const quartet across = value_shares(mesh_at.across);
+    const quartet down = value_shares(mesh_at.first_down + (float)first * mesh_at.step_down);
+    NO_UNROLL
+    for (int slot = 0; slot < layers; slot++) {
+        const cell_layer *layer = &p.scratch->surveyed.layer[slot];
+        const float x = quartet_dot(mix_rows(layer->patch.x, across), down) + layer->origin_x;
+        const float y = quartet_dot(mix_rows(layer->patch.y, across), down) + layer->origin_y;
+        float2 *ends = &p.scratch->scores[slot][TEAM_RANK];
+        *ends = {ends->y, extent_score(&layer->extent, x, y)};
+    }
 }
 
-template <int COUNT>
-DEVICE_FN void mix_layers(channels second[COUNT], const channels first[COUNT], const warp_job *job,
-                          const float2 score[2])
+template <int COUNT> DEVICE_FN float score_in_batch(float2 ends, int k)
 {
-    UNROLL
-    for (int k = 0; k < COUNT; k++) {
-        const float share = second_share<COUNT>(job, score, k);
-        second[k] = channels_scaled(second[k], share);
-        add_channels(&second[k], first[k], 1 - share);
+    return along_batch<COUNT + 1>(ends.x, ends.y, k);
+}
+
+template <int COUNT> DEVICE_FN void batch_thresholds(float threshold[COUNT], const pass &p, int layers)
+{
+    float best[COUNT] = {};
+    NO_UNROLL
+    for (int slot = 0; slot < layers; slot++) {
+        UNROLL
+        for (int k = 0; k < COUNT; k++)
+            best[k] = max_float(score_in_batch<COUNT>(p.scratch->scores[slot][TEAM_RANK], k), best[k]);
     }
+    UNROLL
+    for (int k = 0; k < COUNT; k++)
+        threshold[k] = score_threshold(p.scene.job, true, best[k]);
+}
+
+template <typename way, pass_shape SHAPE, int COUNT>
+DEVICE_FN void render_layer(channels pixel[COUNT], const pass &p, int slot, const mesh_column &column,
+                            thread_parameters mesh_at, int first)
+{
+    const bool stretched = std::is_same_v<way, by_texture> && team_any(needs_steps(p, slot));
+    const batch_positions<COUNT> at =
+        positions_of<COUNT, std::is_same_v<way, by_loads>>(p, slot, column, mesh_at, first, stretched);
+    read_planes<way, SHAPE, COUNT>(pixel, p, slot, at, stretched);
+    if (p.rig)
+        adjust_batch<SHAPE, COUNT>(pixel, &p.scene.job->rig, &p.scratch->surveyed.layer[slot], at);
 }
 
 template <typename way, pass_shape SHAPE, int COUNT> DEVICE_FN void quick_pass(pass p)
 {
-    const cell *surveyed = &p.scratch->surveyed;
-    const int layers = p.rig ? team_least(surveyed->layers) : 1;
     const thread_parameters mesh_at = parameters_of(p);
-    mesh_column column = column_of(&surveyed->layer[0].patch, value_shares(mesh_at.across));
-    const bool stretched =
-        std::is_same_v<way, by_texture> && team_any(needs_steps(p, 0) || needs_steps(p, layers - 1));
+    const mesh_column column = column_of(&p.scratch->surveyed.layer[0].patch, value_shares(mesh_at.across));
     NO_UNROLL
     for (int first = 0; first < p.rows; first += COUNT) {
         p.scene = read_anew(p.scene);
-        channels result[COUNT] = {};
-        float2 score[2] = {};
+        channels pixel[COUNT];
+        render_layer<way, SHAPE, COUNT>(pixel, p, 0, column, mesh_at, first);
+        convert_batch<SHAPE, COUNT>(&p.scene.job->color, pixel);
+        write_batch<SHAPE, COUNT>(p.scene, p.grid, place_of(p, first), pixel);
+    }
+}
+
+/* For the layers of a rig, of which one covers the cell. */
+template <pass_shape SHAPE, int COUNT> DEVICE_FN void quick_blend(pass p)
+{
+    const int layers = team_least(p.scratch->surveyed.layers);
+    const thread_parameters mesh_at = parameters_of(p);
+    NO_UNROLL
+    for (int first = -COUNT; first < p.rows; first += COUNT) {
+        p.scene = read_anew(p.scene);
+        advance_scores(p, layers, mesh_at, first + COUNT);
+        if (first < 0)
+            continue;
+        float threshold[COUNT];
+        batch_thresholds<COUNT>(threshold, p, layers);
+        channels sum[COUNT] = {};
+        float total[COUNT] = {};
         NO_UNROLL
         for (int slot = 0; slot < layers; slot++) {
-            const cell_layer *layer = &surveyed->layer[slot];
-            if (layers > 1)
-                column = column_of(&layer->patch, value_shares(mesh_at.across));
-            const batch_positions<COUNT> at = positions_of<COUNT, std::is_same_v<way, by_loads>>(
-                p, slot, column, mesh_at, first, stretched);
             channels pixel[COUNT];
-            read_planes<way, SHAPE, COUNT>(pixel, p, slot, at, stretched);
-            if (p.rig)
-                adjust_batch<SHAPE, COUNT>(pixel, &p.scene.job->rig, layer, at);
-            if (layers > 1) {
-                score[0] = score[1];
-                score[1] = {
-                    extent_score(&layer->extent, at.x[0] + layer->origin_x, at.y[0] + layer->origin_y),
-                    extent_score(&layer->extent, at.x[COUNT - 1] + layer->origin_x,
-                                 at.y[COUNT - 1] + layer->origin_y)};
-            }
-            if (slot > 0)
-                mix_layers<COUNT>(pixel, result, p.scene.job, score);
+            const mesh_column column =
+                column_of(&p.scratch->surveyed.layer[slot].patch, value_shares(mesh_at.across));
+            render_layer<by_texture, SHAPE, COUNT>(pixel, p, slot, column, mesh_at, first);
+            const float2 ends = p.scratch->scores[slot][TEAM_RANK];
             UNROLL
-            for (int k = 0; k < COUNT; k++)
-                result[k] = pixel[k];
+            for (int k = 0; k < COUNT; k++) {
+                const float weight = max_float(score_in_batch<COUNT>(ends, k) - threshold[k], 1e-20F);
+                add_channels(&sum[k], pixel[k], weight);
+                total[k] += weight;
+            }
         }
-        convert_batch<SHAPE, COUNT>(&p.scene.job->color, result);
-        write_batch<SHAPE, COUNT>(p.scene, p.grid, place_of(p, first), result);
+        UNROLL
+        for (int k = 0; k < COUNT; k++)
+            sum[k] = channels_scaled(sum[k], real_divide(1, total[k]));
+        convert_batch<SHAPE, COUNT>(&p.scene.job->color, sum);
+        write_batch<SHAPE, COUNT>(p.scene, p.grid, place_of(p, first), sum);
     }
 }

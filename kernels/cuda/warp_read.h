@@ -18,7 +18,7 @@ struct readied_plane {
     cell_plane where;
     float4 to_texture; /* The factor and the offset that take x, and then y, to the texture's coordinates. */
     texture_scale texture;
-    int tile_origin; /* Where sample 0, 0 would be among the block's tiles. */
+    int tile_origin; /* Where its copy starts among the block's tiles. */
     bool suits_loads;
 };
 

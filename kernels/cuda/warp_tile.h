@@ -63,10 +63,12 @@ DEVICE_FN bool stage_plane(readied_plane *readied, int element_size, tile_room *
         copy_rows<uint8_t>(tile + lead, pitch, from, plane.pitch, end - start, rows);
     team_sync();
     if (TEAM_RANK == 0) {
-        readied->tile_origin = room->start + lead - start - reach.top * pitch;
-        where->plane.data = tile + lead - start - (ptrdiff_t)reach.top * pitch;
+        readied->tile_origin = room->start + lead;
+        where->plane.data = tile + lead;
         where->plane.pitch = pitch;
-        where->plane.box = reach;
+        where->plane.offset_x -= (float)reach.left;
+        where->plane.offset_y -= (float)reach.top;
+        where->plane.box = box_moved(reach, -reach.left, -reach.top);
     }
     team_sync();
     room->start += divide_up(pitch * rows, 16) * 16;

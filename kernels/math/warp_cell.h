@@ -204,8 +204,8 @@ typedef struct footprint_range {
     float widest, leeway;
 } footprint_range;
 
-/* Back ends share one footprint among this many rows at most. */
-#define SHARING_ROWS 8.0F
+/* Back ends share one footprint among about this many rows. */
+#define SHARING_ROWS 12.0F
 
 MATH_FN footprint_range range_of_footprints(const cell_layer *layer, pixel_box box)
 {

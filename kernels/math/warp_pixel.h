@@ -293,19 +293,28 @@ MATH_FN void store_pixel(const warp_job *job, const warp_view *view, const warp_
     }
 }
 
-/* Within a few samples of an equirect's pole, a footprint bends too much to pass for an ellipse. That matters
- * where the source has detail to lose, so where the picture shrinks. */
-MATH_FN bool footprint_bends(const warp_job *job, const warp_grid *grid, const ray_bundle *bundle)
+/* How many samples of the grid lie between a ray and an equirect's pole, where footprints bend. That matters
+ * only if the source has detail to lose, so where the picture does not shrink the pole counts as far away. */
+MATH_FN float samples_to_pole(const warp_job *job, const warp_grid *grid, const ray_bundle *bundle)
 {
     const camera_model *input = &job->input;
-    if (!job->antialias || job->rig.count || input->mapping != MAPPING_EQUIRECT)
-        return false;
+    if (job->rig.count || input->mapping != MAPPING_EQUIRECT)
+        return REAL_HUGE;
     const vec3 ray = vec3_unit(bundle->ray[0]);
     const float angle = max_float(chord_between(ray, vec3_unit(bundle->ray[1])),
                                   chord_between(ray, vec3_unit(bundle->ray[2]))) /
                         BUNDLE_SPREAD;
-    const float reach = 3 * filter_radius(job->filter) * (float)(1 << grid->shift_x);
-    return angle * input->focal_y > STRETCH_FULL && real_hypot(ray.x, ray.z) < reach * angle;
+    return angle * input->focal_y > STRETCH_FULL
+               ? real_divide(real_hypot(ray.x, ray.z), angle * (float)(1 << grid->shift_x))
+               : REAL_HUGE;
+}
+
+/* An ellipse fits less well where a mesh does not, above all near a pole, and a wider one makes up for that.
+ */
+MATH_FN float exact_leeway(sst_filter filter, float to_pole)
+{
+    const float radius = filter_radius(filter);
+    return 1.06F + min_float(real_divide(2 * radius, to_pole), 0.16F * radius);
 }
 
 /* The offset, in samples, of part `index` of the `count` across a filter. */
@@ -315,7 +324,7 @@ MATH_FN float part_offset(int count, int index)
 }
 
 /* Renders one sample of a grid. `cameras` has a bit for each of a rig's cameras that may see it. A footprint
- * that bends is filtered in parts, each half a sample wide. */
+ * on a pole is filtered in parts, each half a sample wide. */
 COLD_FN void render_exactly(warp_scene scene, const warp_grid *grid, int column, int row, uint32_t cameras)
 {
     const warp_job *job = scene.job;
@@ -328,11 +337,12 @@ COLD_FN void render_exactly(warp_scene scene, const warp_grid *grid, int column,
         const float across = part < 0 ? 0 : part_offset(parts, part % parts);
         const float down = part < 0 ? 0 : part_offset(parts, part / parts);
         ray_bundle bundle;
-        bundle.scale = (part < 0 ? 1 : 0.5F) / BUNDLE_SPREAD;
         if (!bundle_at(job, scene.view, face, grid_x(grid, column) + across * (float)(1 << grid->shift_x),
                        grid_y(grid, row) + down * (float)(1 << grid->shift_y), &bundle))
             continue;
-        if (part < 0 && footprint_bends(job, grid, &bundle)) {
+        const float to_pole = job->antialias ? samples_to_pole(job, grid, &bundle) : REAL_HUGE;
+        bundle.scale = (part < 0 ? 1 : 0.5F) * exact_leeway(job->filter, to_pole) / BUNDLE_SPREAD;
+        if (part < 0 && to_pole < 3) {
             parts = 4 * half_taps(job->filter);
             continue;
         }

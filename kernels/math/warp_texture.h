@@ -66,16 +66,20 @@ DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const
         const float start = tap_place(taps.major.count, 0);
         float offset_s = start * step_s + aside * taps.minor.step_x * texture.per_column;
         float offset_t = start * step_t + aside * taps.minor.step_y * texture.per_row;
-#pragma unroll(COUNT == 1 ? 8 : 1)
-        for (int i = 0; i < taps.major.count; i++, offset_s += step_s, offset_t += step_t) {
-            const float weight = tap_weight(taps.major, i) * share;
-            channels tap[COUNT];
+        /* Taps come in pairs. Waiting for a fetch takes so long that short batches need several pairs at
+         * once. */
+#pragma unroll(COUNT <= 2 ? 8 / COUNT / (CHANNELS > 2 ? 2 : 1) : 1)
+        for (int i = 0; i < taps.major.count; i += 2, offset_s += 2 * step_s, offset_t += 2 * step_t) {
+            channels tap[2][COUNT];
             UNROLL
-            for (int k = 0; k < COUNT; k++)
-                tap[k] = fetch<CHANNELS>(object, s[k] + offset_s, t[k] + offset_t);
+            for (int n = 0; n < 2 * COUNT; n++)
+                tap[n / COUNT][n % COUNT] =
+                    fetch<CHANNELS>(object, s[n % COUNT] + (n < COUNT ? offset_s : offset_s + step_s),
+                                    t[n % COUNT] + (n < COUNT ? offset_t : offset_t + step_t));
             UNROLL
-            for (int k = 0; k < COUNT; k++)
-                add_channels(&sum[k], tap[k], weight);
+            for (int n = 0; n < 2 * COUNT; n++)
+                add_channels(&sum[n % COUNT], tap[n / COUNT][n % COUNT],
+                             tap_weight(taps.major, i + n / COUNT) * share);
         }
     }
 }

@@ -48,10 +48,9 @@ static int check_ties(calibration *work, double tolerance)
             for (int b = a + 1; b < site->cameras; b++)
                 if (good[a][b] >= max_int(LEAST_MATCHES, work->tried[a][b] / 10))
                     tied[a] = tied[b] = tied[a] || tied[b];
-    for (int i = site->cameras - 1; i > first; i--)
+    for (int i = first; i < site->cameras && !gave_up(work); i++)
         if (!tied[i] && !site->plan[i].disabled)
-            GIVE_UP(work, "the scene has too little detail that camera %d shares with %s", i,
-                    site->cameras == 2 ? "camera 0" : "the cameras before it");
+            GIVE_UP(work, "the scene has too little detail to tie camera %d to camera %d", i, first);
     return total;
 }
 
@@ -126,6 +125,13 @@ static sst_status fit_finely(calibration *work)
     return fit(work, freedom, usual_tolerance(work));
 }
 
+/* In an open row, a narrower field of view with smaller steps fits almost as well, and makes the same seams.
+ * Two fisheyes have no such slack: what is wrong on one side opens a gap on the other. */
+static double most_doubt(const survey *site)
+{
+    return to_radians(describe_lens(site->rig->cameras[0].lens)->circular ? 2 : 10);
+}
+
 static void judge(calibration *work)
 {
     const survey *site = &work->site;
@@ -137,7 +143,7 @@ static void judge(calibration *work)
     for (int i = 0; i < site->cameras; i++)
         valid &= check_rig_camera(&site->rig->cameras[i], i) == SST_OK;
     const double error = survey_error(site);
-    if (!valid || !(work->state.doubt < to_radians(2)))
+    if (!valid || !(work->state.doubt < most_doubt(site)))
         GIVE_UP(work, "the detail in the overlaps lies in too few places to fix the cameras' poses");
     else if (error >= result->error_before)
         GIVE_UP(work, "no rig was found that fits the footage better");

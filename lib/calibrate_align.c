@@ -153,7 +153,10 @@ static int list_attempts(const alignment *job, const corner_list *corners, pair_
                     continue;
                 if (!shares) {
                     shared[a][b]++;
-                } else if ((credit[a][b] += shares[a][b]) >= shared[a][b]) {
+                    continue;
+                }
+                credit[a][b] += shares[a][b];
+                if (credit[a][b] >= shared[a][b]) {
                     credit[a][b] -= shared[a][b];
                     job->attempts[count++] = (attempt){{{a, b}, {*at}}, list / site->cameras, NOT_TRIED};
                 }
@@ -195,7 +198,8 @@ sst_status align_matches(const survey *site, const corner_list *corners, double 
     const int count = list_attempts(&job, corners, shared, shares);
     pool_run(site->pool, run_attempt, &job, count);
     memset(tried, 0, sizeof(pair_counts));
-    for (const attempt *trial = job.attempts; trial < job.attempts + count; trial++) {
+    for (int i = 0; i < count && matches->count < (int)most; i++) {
+        const attempt *trial = &job.attempts[i];
         const int *camera = trial->pair.camera;
         tried[min_int(camera[0], camera[1])][max_int(camera[0], camera[1])] += trial->result != NOT_TRIED;
         if (trial->result == FOUND)

@@ -57,6 +57,7 @@ typedef struct problem {
     struct {
         int camera;
         unknown which;
+        double spread;
     } free[MOST_UNKNOWNS];
     double weight;
 
@@ -174,7 +175,7 @@ static int evaluate(void *context, int rows, int count, const double *values, do
     for (int i = 0; i < count; i++) {
         const unknown which = fit->free[i].which;
         const double value = fit->state->value[fit->free[i].camera][which] = values[i] - bias;
-        residuals[rows - count + i] = value / unknowns[which].spread;
+        residuals[rows - count + i] = value / fit->free[i].spread;
         if (which <= TURN_Z) /* No match tells which way the whole rig faces, so this holds it still. */
             turns[which] += value / 1e-4;
     }
@@ -196,6 +197,10 @@ static void choose_unknowns(problem *fit)
             const bool of_kind = which >= KIND_ZOOM && which <= KIND_Y;
             const fit_freedom freed = circular ? unknowns[which].freed_if_circular : unknowns[which].freed;
             if (freed <= fit->request->freedom && (!of_kind || fit->kind[i] == i)) {
+                /* An axis leaves the middle of its circle only about as far as matches still miss. */
+                const bool measured = which >= OWN_X && fit->site->on_circle[i];
+                fit->free[fit->count].spread =
+                    measured ? 2 * fit->request->tolerance : unknowns[which].spread;
                 fit->free[fit->count].camera = i;
                 fit->free[fit->count++].which = which;
             }

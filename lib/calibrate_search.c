@@ -217,14 +217,27 @@ static double half_width(const rig_camera_plan *plan)
     return model->mapping == MAPPING_FLAT ? atan(half) : half;
 }
 
+static double axis_angle(const survey *site, int a, int b)
+{
+    if (site->plan[a].disabled || site->plan[b].disabled)
+        return INFINITY;
+    return acos(fmax(fmin(rotation_between(&site->plan[a].to_world, &site->plan[b].to_world).z.z, 1), -1));
+}
+
+/* In a dense rig, a camera's nearest few tie it down as well as all would, and far sooner. */
+static bool is_among_nearest(const survey *site, int a, int b)
+{
+    enum { NEIGHBOURS = 4 };
+    int nearer = 0;
+    for (int i = 0; i < site->cameras; i++)
+        nearer += i != a && axis_angle(site, a, i) < axis_angle(site, a, b) - 1e-6;
+    return nearer < NEIGHBOURS;
+}
+
 static bool may_overlap(const survey *site, int a, int b)
 {
-    const rig_camera_plan *first = &site->plan[a];
-    const rig_camera_plan *second = &site->plan[b];
-    if (first->disabled || second->disabled)
-        return false;
-    const double cosine = rotation_between(&first->to_world, &second->to_world).z.z;
-    return acos(fmax(fmin(cosine, 1), -1)) < 1.25 * (half_width(first) + half_width(second));
+    return axis_angle(site, a, b) < 1.25 * (half_width(&site->plan[a]) + half_width(&site->plan[b])) &&
+           (is_among_nearest(site, a, b) || is_among_nearest(site, b, a));
 }
 
 static sst_status run_search(search *job, match_list *matches)

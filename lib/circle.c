@@ -1,5 +1,7 @@
 /* Spokes from the middle of the area note where the picture falls to dark. The circle through most of those
  * places is the rim; flare outside it and shadow inside it only cost a few spokes. */
+#define GEOMETRY_REAL double
+
 #include "lib/circle.h"
 
 #include "kernels/math/real.h"

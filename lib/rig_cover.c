@@ -1,6 +1,5 @@
 /* Crops a rig's output to what its cameras see. */
 #include "kernels/failure.h"
-#include "lib/angles.h"
 #include "lib/survey.h"
 
 /* The bounds of what is seen, in turns: 0 is the left or top edge of a full equirect, and 1 the other. */

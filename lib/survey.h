@@ -2,6 +2,8 @@
  * sphere cut from them. Angles are radians. */
 #pragma once
 
+#define GEOMETRY_REAL double /* So include this before any other geometry. */
+
 #include "lib/luma.h"
 #include "lib/rig_plan.h"
 #include <stitchstage/calibrate.h>
@@ -16,8 +18,9 @@ typedef struct survey {
     sst_rig *rig; /* An own copy, at the frames' sizes. */
     int cameras, frames, moments;
     rig_camera_plan plan[SST_MAX_RIG_CAMERAS];
-    pyramid *pyramids; /* By moment, then frame. */
-    double grain;      /* The angle between the samples of the coarsest patches. All others scale with it. */
+    bool on_circle[SST_MAX_RIG_CAMERAS]; /* Its centre is that of a circle that was found. */
+    pyramid *pyramids;                   /* By moment, then frame. */
+    double grain; /* The angle between the samples of the coarsest patches. All others scale with it. */
     sst_pool *pool;
 } survey;
 

@@ -47,6 +47,7 @@ static sst_status place_circle(survey *site, int index, int *found)
     if (circle.clear_radius < 2)
         return SST_OK;
     ++*found;
+    site->on_circle[index] = true;
     sst_rig_camera *camera = &site->rig->cameras[index];
     camera->shift_x = circle.x - camera->width / 2.0;
     camera->shift_y = circle.y - camera->height / 2.0;

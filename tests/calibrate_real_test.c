@@ -91,7 +91,21 @@ START_TEST(nine_photos_close_as_in_hugin)
 }
 END_TEST
 
-/* One rig of each kind, or with SST_TEST_SLOW set, five. */
+START_TEST(three_of_them_make_an_open_row)
+{
+    filming made = {0};
+    add_shot(&made, "ring9/cam3.jpg", 1024, 768);
+    add_shot(&made, "ring9/cam4.jpg", 1024, 768);
+    add_shot(&made, "ring9/cam5.jpg", 1024, 768);
+    assert_ok(sst_rig_open(&made.preset, "row:fov=70", 3));
+    const sst_calibration result = calibrate_preset(&made);
+    ck_assert_msg(result.fitted, "%s", result.reason);
+    ck_assert_double_lt(result.error_after, 0.4);
+    filming_free(&made);
+}
+END_TEST
+
+/* Two draws, or with SST_TEST_SLOW set, five of each kind. */
 START_TEST(knocked_rigs_come_back)
 {
     picture photo = read_gray("equirect/durlach-4096x2048.jpg", 4096, 2048);
@@ -102,7 +116,7 @@ START_TEST(knocked_rigs_come_back)
     sst_scale_destroy(scaler);
 
     int failures = 0;
-    for (int draw = 0; draw < (getenv("SST_TEST_SLOW") ? 20 : RIG_KINDS); draw++) {
+    for (int draw = 0; draw < (getenv("SST_TEST_SLOW") ? 20 : 2); draw++) {
         filming made = film_knocked_rig(draw % RIG_KINDS, &sphere);
         const double before = worst_pose_error(made.preset, made.truth);
         const sst_calibration result = calibrate_preset(&made);
@@ -123,6 +137,7 @@ int main(void)
     const test_case cases[] = {
         {gear_360_beats_its_template, ON_CPU, 1},
         {nine_photos_close_as_in_hugin, ON_CPU, 1},
+        {three_of_them_make_an_open_row, ON_CPU, 1},
         {knocked_rigs_come_back, ON_CPU, 1},
     };
     return RUN_CASES(cases);

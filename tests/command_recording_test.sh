@@ -149,7 +149,8 @@ clip() {
 once_sound_brings_clips_in_step() {
     clip a.mp4 1.24
     clip b.mkv 0 "highpass=200,volume=0.2,aecho=0.8:0.8:30:0.4,aresample=44100"
-    local rig=(--rig row:fov=60,step=60 --no-calibrate --no-match-exposure --blend none --size 32x16 --codec ffv1) said
+    local rig=(--rig "row:fov=60,step=60" --no-calibrate --no-match-exposure --blend none --size 32x16 --codec ffv1)
+    local said
     said=$(told stitch a.mp4 b.mkv -o out.mkv --offset auto "${rig[@]}")
     near 0.01 "$(sed -n 's/.*--offset \(.*\),/\1 /p' <<<"$said")" "0 1.24"
     ff -i out.mkv -vf crop=2:2:6:6 left.y4m -vf crop=2:2:24:6 right.y4m
@@ -162,11 +163,11 @@ once_a_weak_match_is_refused() {
     clip a.mp4 0
     SOUND=2 clip other.mp4 0
     pattern mute.mp4 32x32 1
-    pattern beat.mp4 32x32 8 -f lavfi -i "sine=d=8:beep_factor=4"
-    ff -ss 2 -i beat.mp4 -t 3 beat-late.mp4
+    pattern beat.mkv 32x32 8 -f lavfi -i "sine=d=8:beep_factor=4" -c:a flac
+    ff -ss 2 -i beat.mkv -t 3 -c:a flac beat-late.mkv
     local rig=(--rig row -o out.mkv --offset auto)
     refused "at no one offset" sst stitch a.mp4 other.mp4 "${rig[@]}"
-    refused "at no one offset" sst stitch beat.mp4 beat-late.mp4 "${rig[@]}"
+    refused "at no one offset" sst stitch beat.mkv beat-late.mkv "${rig[@]}"
     refused "mute.mp4 has no sound" sst stitch a.mp4 mute.mp4 "${rig[@]}"
     refused "read twice" sst stitch a.mp4 - "${rig[@]}" <other.mp4
     [[ ! -e out.mkv ]]

@@ -7,8 +7,8 @@
 enum { SAMPLE_MOMENTS = 3 };
 
 typedef struct samples {
-    sst_frame frame[SAMPLE_MOMENTS * MAX_INPUTS];
     sst_footage footage;
+    sst_frame frame[SAMPLE_MOMENTS * MAX_INPUTS];
 } samples;
 
 /* Spreads the moments over the open inputs, whatever part of them is to be written. Of what cannot be read

@@ -5,21 +5,20 @@
 #include "kernels/cuda/strip.h"
 
 enum {
-    BLOCK_THREADS = 128,
+    BLOCK_THREADS = 256,
     /* Parameters take time by their size, so there is a kernel for each of these numbers of pieces. Every
      * driver that runs CUDA 13 takes more than 4 KB of them. */
     PLAIN_WINDOW_PIECES = 8,
     WINDOW_PIECES = 23,
     BATCH_PIECES = 76,
     LONG_BATCH_PIECES = CUDART_VERSION >= 13000 ? MOST_PIECES + SST_MAX_PLANES : BATCH_PIECES,
-    SLOTS = 256,
 };
 
-/* The blocks that a multiprocessor can hold, at least. */
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-enum { FULL_OCCUPANCY = 2048 / BLOCK_THREADS };
+/* Blocks on a multiprocessor. Six leave a thread the 40 registers that let it load all its taps at once. */
+#if __CUDA_ARCH__ == 750
+enum { RESIDENT_BLOCKS = 4 };
 #else
-enum { FULL_OCCUPANCY = 1024 / BLOCK_THREADS };
+enum { RESIDENT_BLOCKS = 6 };
 #endif
 
 typedef struct table_entry {
@@ -28,19 +27,28 @@ typedef struct table_entry {
     unsigned reciprocal; /* Just under 2^32 / across, which saves a division. */
 } table_entry;
 
-/* A window's few pieces each start on a whole slot of blocks, so one load finds a block's piece. A batch has
- * too many for that: it searches, and takes two rows a thread to pay for it. */
-template <int CAPACITY> constexpr bool HAS_SLOTS = CAPACITY <= WINDOW_PIECES;
-template <int CAPACITY> constexpr int STRIP_ROWS = HAS_SLOTS<CAPACITY> ? 1 : 2;
+/* A batch has to search for a block's piece, and takes two rows a thread to pay for it. */
+template <int CAPACITY> constexpr bool IS_BATCH = CAPACITY > WINDOW_PIECES;
+template <int CAPACITY> constexpr int STRIP_ROWS = IS_BATCH<CAPACITY> ? 2 : 1;
 
 template <int CAPACITY> struct piece_table {
     code_lanes lanes;
     int count;
-    int slot_shift; /* A slot is 1 << slot_shift blocks. */
-    uint8_t entry_of_slot[HAS_SLOTS<CAPACITY> ? SLOTS : 1];
-    int first_block[CAPACITY];
+    int first_block[CAPACITY]; /* From `count` on, the number of blocks. */
     table_entry entries[CAPACITY];
 };
+
+/* Parameters are not cached when a kernel starts, so a window counts: then no read waits for another. */
+template <int CAPACITY> STRIP_FN int entry_of_block(const piece_table<CAPACITY> *table, int block)
+{
+    if (IS_BATCH<CAPACITY>)
+        return piece_of_work(table->first_block, table->count, block);
+    int index = 0;
+    UNROLL
+    for (int i = 1; i < CAPACITY; i++)
+        index += table->first_block[i] <= block;
+    return index;
+}
 
 STRIP_FN strip strip_of_thread(const table_entry *entry, int strip_rows, unsigned thread)
 {
@@ -51,25 +59,31 @@ STRIP_FN strip strip_of_thread(const table_entry *entry, int strip_rows, unsigne
                     (int)down + one_short);
 }
 
+STRIP_FN void write_sample(const piece *part, code_lanes lanes, unsigned thread)
+{
+    const unsigned byte = thread * lanes.sample_size;
+    const int row = (int)(byte / part->row_size);
+    const int offset = (int)(byte % part->row_size);
+    if (row >= part->rows)
+        return;
+    prefetch_row(part, row, offset, true);
+    wait_for_earlier_kernel();
+    copy_piece_sample(part, lanes, row, offset);
+}
+
 template <int CAPACITY>
-static __global__ void __launch_bounds__(BLOCK_THREADS,
-                                         HAS_SLOTS<CAPACITY> ? FULL_OCCUPANCY : FULL_OCCUPANCY * 3 / 4)
+static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
     copy_kernel(const __grid_constant__ piece_table<CAPACITY> table)
 {
-    const int index = HAS_SLOTS<CAPACITY> ? table.entry_of_slot[blockIdx.x >> table.slot_shift]
-                                          : piece_of_work(table.first_block, table.count, (int)blockIdx.x);
+    const int index = entry_of_block(&table, (int)blockIdx.x);
     const table_entry entry = table.entries[index];
     const piece *part = &entry.part;
     const unsigned thread = (blockIdx.x - table.first_block[index]) * BLOCK_THREADS + threadIdx.x;
-    const strip own = strip_of_thread(&entry, STRIP_ROWS<CAPACITY>, thread);
-    wait_for_earlier_kernel();
-    if (entry.across) {
-        write_strip<STRIP_ROWS<CAPACITY>>(part, table.lanes, own);
-        return;
-    }
-    const unsigned byte = thread * table.lanes.sample_size;
-    if (byte / part->row_size < part->rows)
-        copy_piece_sample(part, table.lanes, (int)(byte / part->row_size), (int)(byte % part->row_size));
+    if (entry.across)
+        write_strip<STRIP_ROWS<CAPACITY>>(part, table.lanes,
+                                          strip_of_thread(&entry, STRIP_ROWS<CAPACITY>, thread));
+    else
+        write_sample(part, table.lanes, thread);
 }
 
 /* Where the source's planes end, if that is inside a chunk. */
@@ -113,56 +127,41 @@ static int rows_in_chunks(const piece *part, const ragged_ends *ends)
 
 template <int CAPACITY> struct table_builder {
     piece_table<CAPACITY> table;
-    int blocks[CAPACITY];
+    int blocks;
     sst_stream stream;
 };
-
-/* Numbers the blocks piece after piece, and returns how many there are. */
-template <int CAPACITY> static int lay_out(piece_table<CAPACITY> *table, const int *blocks)
-{
-    int needed = 0;
-    for (int i = 0; i < table->count; i++)
-        needed += blocks[i];
-    table->slot_shift = 0;
-    while (HAS_SLOTS<CAPACITY> && (needed >> table->slot_shift) + table->count > SLOTS)
-        table->slot_shift++;
-    int slot = 0;
-    int end = 0;
-    for (int i = 0; i < table->count; i++) {
-        const int slots = ((blocks[i] - 1) >> table->slot_shift) + 1;
-        table->first_block[i] = slot << table->slot_shift;
-        if (HAS_SLOTS<CAPACITY>)
-            memset(table->entry_of_slot + slot, i, (size_t)slots);
-        slot += slots;
-        end = table->first_block[i] + blocks[i];
-    }
-    return end;
-}
 
 template <int CAPACITY> static sst_status launch(table_builder<CAPACITY> *builder)
 {
     piece_table<CAPACITY> *table = &builder->table;
     if (table->count == 0)
         return SST_OK;
-    const int blocks = lay_out(table, builder->blocks);
-    const cudaError_t error =
-        launch_early((const void *)copy_kernel<CAPACITY>, blocks, BLOCK_THREADS, table, builder->stream);
+    for (int i = table->count; i < CAPACITY; i++)
+        table->first_block[i] = builder->blocks;
+    const cudaError_t error = launch_early((const void *)copy_kernel<CAPACITY>, builder->blocks,
+                                           BLOCK_THREADS, table, builder->stream);
     table->count = 0;
+    builder->blocks = 0;
     return cuda_check(error, "launch the copy");
 }
 
 template <int CAPACITY>
-static sst_status add_piece(table_builder<CAPACITY> *builder, const piece *part, int across)
+static inline sst_status add_rows(table_builder<CAPACITY> *builder, const piece *whole, int first, int end,
+                                  int across)
 {
     piece_table<CAPACITY> *table = &builder->table;
-    if (part->rows == 0)
-        return SST_OK;
     if (table->count == CAPACITY)
         TRY(launch(builder));
+    table_entry *entry = &table->entries[table->count];
+    *entry = {*whole, (unsigned)across, across ? UINT32_MAX / across : 0};
+    piece *part = &entry->part;
+    part->dst = piece_destination(whole, first);
+    part->src = piece_source(whole, first);
+    part->rows = (uint16_t)(end - first);
     const int threads = across ? across * strips_down(part, STRIP_ROWS<CAPACITY>)
                                : part->row_size / table->lanes.sample_size * part->rows;
-    builder->blocks[table->count] = divide_up(threads, BLOCK_THREADS);
-    table->entries[table->count++] = {*part, (unsigned)across, across ? UINT32_MAX / across : 0};
+    table->first_block[table->count++] = builder->blocks;
+    builder->blocks += divide_up(threads, BLOCK_THREADS);
     return SST_OK;
 }
 
@@ -170,19 +169,19 @@ template <int CAPACITY>
 static sst_status copy_pieces(const piece *pieces, int count, code_lanes lanes, ragged_ends ends,
                               sst_stream stream)
 {
-    table_builder<CAPACITY> builder = {};
+    table_builder<CAPACITY> builder; /* Clearing it would take as long as filling it. */
+    builder.table.count = 0;
     builder.table.lanes = lanes;
+    builder.blocks = 0;
     builder.stream = stream;
     /* Means take longest, and chroma comes last: going backwards starts them first. */
     for (int i = count - 1; i >= 0; i--) {
-        piece top = pieces[i];
-        piece rest = top;
-        top.rows = (uint16_t)rows_in_chunks(&top, &ends);
-        rest.rows -= top.rows;
-        rest.dst += (ptrdiff_t)top.rows * top.dst_pitch;
-        rest.src += (ptrdiff_t)top.rows * top.src_pitch;
-        TRY(add_piece(&builder, &rest, 0));
-        TRY(add_piece(&builder, &top, strips_across(&top)));
+        const piece *part = &pieces[i];
+        const int top_rows = rows_in_chunks(part, &ends);
+        if (top_rows < part->rows)
+            TRY(add_rows(&builder, part, top_rows, part->rows, 0));
+        if (top_rows > 0)
+            TRY(add_rows(&builder, part, 0, top_rows, strips_across(part)));
     }
     return launch(&builder);
 }

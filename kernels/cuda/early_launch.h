@@ -1,15 +1,22 @@
-/* Programmatic dependent launch: from sm_90 on, a kernel's blocks can start and work out their addresses
- * while the kernel before them on the stream winds down. That is worth a twentieth of a short kernel's time.
- */
+/* Programmatic dependent launch: from sm_90 on, a kernel's blocks can start, work out their addresses and
+ * prefetch while the kernel before them on the stream still runs. */
 #pragma once
 
 #include <cuda_runtime_api.h>
 
-/* A kernel for launch_early must call this before it touches memory, and must not load through __ldg. */
+/* Allowed before the wait: every write of the earlier kernel goes through L2, so nothing there gets stale. */
+static __device__ __forceinline__ void prefetch_to_l2(const void *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
+/* A kernel for launch_early must call this before it touches memory, and must not load through __ldg. Only
+ * after the wait may the next kernel start, so that it never runs beside the earlier one. */
 static __device__ __forceinline__ void wait_for_earlier_kernel(void)
 {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 

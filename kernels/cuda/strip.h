@@ -2,6 +2,7 @@
  * aligned chunks of the source that hold its bytes, so no offset or pitch leaves the fast path. */
 #pragma once
 
+#include "kernels/cuda/early_launch.h"
 #include "kernels/math/piece.h"
 
 #define STRIP_FN static __device__ __forceinline__
@@ -173,10 +174,21 @@ template <int ROWS, bool ACROSS> STRIP_FN void copy_strip(const piece *part, cod
         copy_rows<1, ACROSS, true>(part, lanes, own, r);
 }
 
+/* L2 must read a sector that is written in part, so the ends of the destination's rows are fetched too. */
+STRIP_FN void prefetch_row(const piece *part, int row, int offset, bool writes_part)
+{
+    if (!piece_is_fill(part))
+        prefetch_to_l2(piece_source(part, row) + offset);
+    if (writes_part)
+        prefetch_to_l2(piece_destination(part, row) + offset);
+}
+
 template <int ROWS> STRIP_FN void write_strip(const piece *part, code_lanes lanes, strip own)
 {
     if (!strip_has_row(part, own, 0) || own.start >= own.end)
         return;
+    prefetch_row(part, own.row, own.offset + own.start, own.end - own.start < CHUNK);
+    wait_for_earlier_kernel();
     if (piece_is_fill(part))
         fill_strip(part, own, ROWS);
     else if (!part->next_x)

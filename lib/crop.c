@@ -34,12 +34,13 @@ static sst_status flush_queue(piece_queue *queue)
     return SST_OK;
 }
 
-static sst_status queue_piece(void *context, const located_piece *found)
+static sst_status queue_piece(void *context, piece_origin origin, piece **place)
 {
+    (void)origin;
     piece_queue *queue = context;
     if (queue->count == MOST_PIECES)
         TRY(flush_queue(queue));
-    queue->pieces[queue->count++] = found->part;
+    *place = &queue->pieces[queue->count++];
     return SST_OK;
 }
 
@@ -72,6 +73,17 @@ static sst_status check_destination(const sst_frame *dst, const sst_frame *src)
     return SST_OK;
 }
 
+/* The tiles of a batch mostly differ from the one before in their planes alone. */
+static sst_status check_window(const sst_crop_window *windows, int index, const sst_frame *src)
+{
+    const sst_frame *dst = &windows[index].frame;
+    const size_t shape_size = offsetof(sst_frame, color) + sizeof dst->color;
+    if (index == 0 || memcmp(dst, &windows[index - 1].frame, shape_size) != 0)
+        return check_destination(dst, src);
+    TRY(check_frame_planes(dst, "destination"));
+    return check_frames_apart(dst, src);
+}
+
 static sst_status check_windows(const sst_crop_window *windows, int count, const sst_frame *src)
 {
     if (!windows)
@@ -80,7 +92,7 @@ static sst_status check_windows(const sst_crop_window *windows, int count, const
         return FAIL(SST_ERR_ARGUMENT, "the number of windows is %d, outside 1..%d", count, SST_MAX_WINDOWS);
     TRY(check_frame(src, "source"));
     for (int i = 0; i < count; i++) {
-        const sst_status status = check_destination(&windows[i].frame, src);
+        const sst_status status = check_window(windows, i, src);
         if (status != SST_OK)
             return count == 1 ? status : FAIL(status, "window %d: %s", i, sst_last_error());
     }
@@ -141,10 +153,12 @@ static sst_status check_insert(const sst_frame *dst, const sst_frame *src, const
     return params->mask ? check_mask(params->mask, dst, src) : SST_OK;
 }
 
-static sst_status add_to_paste(void *context, const located_piece *found)
+static sst_status add_to_paste(void *context, piece_origin origin, piece **place)
 {
     paste_job *job = context;
-    job->pieces[job->count++] = *found;
+    located_piece *next = &job->pieces[job->count++];
+    *next = (located_piece){.plane = origin.plane, .x = origin.x, .y = origin.y, .columns = origin.columns};
+    *place = &next->part;
     return SST_OK;
 }
 

@@ -30,6 +30,11 @@ sst_status check_frame_shape(const sst_frame *frame, const char *role)
 sst_status check_frame(const sst_frame *frame, const char *role)
 {
     TRY(check_frame_shape(frame, role));
+    return check_frame_planes(frame, role);
+}
+
+sst_status check_frame_planes(const sst_frame *frame, const char *role)
+{
     const sst_format_info *format = sst_format_describe(frame->format);
     for (int p = 0; p < format->planes; p++) {
         const sst_plane *plane = &frame->plane[p];
@@ -51,18 +56,13 @@ typedef struct byte_rows {
     uintptr_t start, pitch, row_size, end;
 } byte_rows;
 
-/* Returns the number of planes. */
-static int rows_of(byte_rows rows[SST_MAX_PLANES], const sst_frame *frame)
+static inline byte_rows rows_of(const sst_frame *frame, const sst_format_info *format, int p)
 {
-    const sst_format_info *format = sst_format_describe(frame->format);
-    for (int p = 0; p < format->planes; p++) {
-        const uintptr_t start = (uintptr_t)frame->plane[p].data;
-        const uintptr_t pitch = (uintptr_t)frame->plane[p].pitch;
-        const size_t row_size = bytes_across(format, p, frame->width);
-        const int last_row = subsampled(frame->height, format->plane[p].shift_y) - 1;
-        rows[p] = (byte_rows){start, pitch, row_size, start + pitch * (uintptr_t)last_row + row_size};
-    }
-    return format->planes;
+    const uintptr_t start = (uintptr_t)frame->plane[p].data;
+    const uintptr_t pitch = (uintptr_t)frame->plane[p].pitch;
+    const size_t row_size = bytes_across(format, p, frame->width);
+    const int last_row = subsampled(frame->height, format->plane[p].shift_y) - 1;
+    return (byte_rows){start, pitch, row_size, start + pitch * (uintptr_t)last_row + row_size};
 }
 
 static inline bool rows_overlap(byte_rows a, byte_rows b)
@@ -84,15 +84,18 @@ sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src)
     if (dst->memory != src->memory)
         return FAIL(SST_ERR_ARGUMENT, "the %s is in host memory and the other frame in CUDA memory",
                     dst->memory == SST_MEMORY_HOST ? "destination" : "source");
-    byte_rows dst_rows[SST_MAX_PLANES];
+    const sst_format_info *dst_format = sst_format_describe(dst->format);
+    const sst_format_info *src_format = sst_format_describe(src->format);
     byte_rows src_rows[SST_MAX_PLANES];
-    const int dst_planes = rows_of(dst_rows, dst);
-    const int src_planes = rows_of(src_rows, src);
-    for (int d = 0; d < dst_planes; d++)
-        for (int s = 0; s < src_planes; s++)
-            if (rows_overlap(dst_rows[d], src_rows[s]))
+    for (int s = 0; s < src_format->planes; s++)
+        src_rows[s] = rows_of(src, src_format, s);
+    for (int d = 0; d < dst_format->planes; d++) {
+        const byte_rows dst_rows = rows_of(dst, dst_format, d);
+        for (int s = 0; s < src_format->planes; s++)
+            if (rows_overlap(dst_rows, src_rows[s]))
                 return FAIL(SST_ERR_ARGUMENT, "plane %d of the destination overlaps plane %d of the source",
                             d, s);
+    }
     return SST_OK;
 }
 
@@ -129,18 +132,17 @@ sst_status check_destinations_apart(const sst_frame *first, size_t stride, int c
 {
     if (count < 2)
         return SST_OK;
-    listed_plane *planes = calloc((size_t)count * SST_MAX_PLANES, sizeof *planes);
+    const sst_format_info *format = sst_format_describe(first->format);
+    listed_plane *planes = malloc((size_t)count * format->planes * sizeof *planes);
     if (!planes)
         return FAIL(SST_ERR_MEMORY, "cannot allocate a list of %d destinations", count);
     /* Listed plane by plane, tiles of one frame are in order already. */
-    int plane_count = 0;
     for (int i = 0; i < count; i++) {
-        byte_rows rows[SST_MAX_PLANES];
-        plane_count = rows_of(rows, (const sst_frame *)((const char *)first + (size_t)i * stride));
-        for (int p = 0; p < plane_count; p++)
-            planes[p * count + i] = (listed_plane){rows[p], i};
+        const sst_frame *frame = (const sst_frame *)((const char *)first + (size_t)i * stride);
+        for (int p = 0; p < format->planes; p++)
+            planes[p * count + i] = (listed_plane){rows_of(frame, format, p), i};
     }
-    const sst_status status = check_planes_apart(planes, plane_count * count);
+    const sst_status status = check_planes_apart(planes, format->planes * count);
     free(planes);
     return status;
 }

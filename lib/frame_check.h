@@ -6,6 +6,9 @@
 /* Checks everything but the planes. */
 sst_status check_frame_shape(const sst_frame *frame, const char *role);
 
+/* Checks the planes of a frame whose shape is valid. */
+sst_status check_frame_planes(const sst_frame *frame, const char *role);
+
 sst_status check_frame(const sst_frame *frame, const char *role);
 
 /* Checks that two valid frames lie in the same kind of memory and share no byte. */

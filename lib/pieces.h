@@ -16,9 +16,15 @@ typedef struct window_copy {
     uint64_t pattern[SST_MAX_PLANES]; /* What a crop puts outside the panorama. */
 } window_copy;
 
-typedef sst_status piece_sink(void *context, const located_piece *found);
+/* As in a located_piece. */
+typedef struct piece_origin {
+    int plane, x, y, columns;
+} piece_origin;
 
-/* Hands `sink` pieces that cover each written sample once. Stops at its first failure. */
+/* Says where the next piece is to be written. */
+typedef sst_status piece_sink(void *context, piece_origin origin, piece **place);
+
+/* Gives `sink` pieces that cover each written sample once. Stops at its first failure. */
 sst_status cut_into_pieces(const window_copy *copy, piece_sink *sink, void *context);
 
 /* The pattern for a plane that is black and transparent. */

@@ -14,9 +14,9 @@ enum {
     LINE = 64,
     LINE_WORDS = LINE / 4,
     /* How far ahead rows are fetched. The processor foresees the next line, but not the next row. */
-    PREFETCHED_BYTES = 4096,
-    /* More than this would not stay in a core's cache for the next reader anyway. */
-    STREAMED_BYTES = 2 << 20,
+    PREFETCHED_BYTES = 2048,
+    /* More than this would hardly stay in the cache for the next reader anyway. */
+    STREAMED_BYTES = 4 << 20,
 };
 
 typedef struct copy_work {
@@ -59,7 +59,9 @@ MATH_FN void make_line(uint32_t line[LINE_WORDS], const piece *part, code_lanes 
     }
 }
 
-/* Copies a row of a line or more, while it fetches one further down. */
+/* Copies a row of a line or more, while it fetches one further down. Its ends are stored as whole lines that
+ * overlap the rest, unless that is streamed: a line that is also stored plainly streams several times slower.
+ */
 MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool streamed, int row)
 {
     const int ahead = min_int(divide_up(PREFETCHED_BYTES, part->row_size), part->rows - 1 - row);
@@ -72,27 +74,33 @@ MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool stream
 
     int offset = (int)(-(uintptr_t)to % LINE);
     if (offset) {
-        __builtin_prefetch(next_from, 0, 2);
-        __builtin_prefetch(next_to, 1, 2);
+        __builtin_prefetch(next_from);
+        __builtin_prefetch(next_to, 1);
         make_line(line, part, lanes, taps, from);
-        memcpy(to, line, (size_t)offset);
+        if (streamed)
+            memcpy(to, line, (size_t)offset);
+        else
+            memcpy(to, line, LINE);
     }
     for (; offset <= last; offset += LINE) {
-        __builtin_prefetch(next_from + offset + LINE - 1, 0, 2);
+        __builtin_prefetch(next_from + offset + LINE - 1);
         make_line(line, part, lanes, taps, from + offset);
         if (streamed) {
             stream_line(to + offset, line);
         } else {
-            __builtin_prefetch(next_to + offset, 1, 2);
+            __builtin_prefetch(next_to + offset, 1);
             memcpy(to + offset, line, LINE);
         }
     }
-    __builtin_prefetch(next_from, 0, 2);
+    __builtin_prefetch(next_from);
     if (offset < part->row_size) {
-        __builtin_prefetch(next_from + part->row_size - 1, 0, 2);
-        __builtin_prefetch(next_to + part->row_size - 1, 1, 2);
+        __builtin_prefetch(next_from + part->row_size - 1);
+        __builtin_prefetch(next_to + part->row_size - 1, 1);
         make_line(line, part, lanes, taps, from + last);
-        memcpy(to + offset, (const uint8_t *)line + offset - last, (size_t)(part->row_size - offset));
+        if (streamed)
+            memcpy(to + offset, (const uint8_t *)line + offset - last, (size_t)(part->row_size - offset));
+        else
+            memcpy(to + last, line, LINE);
     }
 }
 

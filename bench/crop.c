@@ -1,5 +1,6 @@
 /* Crop and insert across the seam of an 8K panorama. */
 #include "bench/crop_peer.h"
+#include "bench/harness.h"
 #include "bench/npp.h"
 #include "kernels/math/sample.h"
 
@@ -38,6 +39,7 @@ typedef struct job {
     sst_pool *pool;
     bench_frames *mask;
     bool alpha_test;
+    bench_frames *flat_dst, *flat_src;
     int (*copy_plane)(const plane_window *plane); /* The peer under way. */
     sst_crop_window tiles[BENCH_SETS][TILES];
 } job;
@@ -231,6 +233,48 @@ static void run_window(sst_memory memory, sst_format format, const window_case *
     bench_end();
 }
 
+#if SST_HAVE_CUDA
+static int copy_flat(const job *work, int set, size_t bytes)
+{
+    return launch_flat_copy(work->flat_dst->frame[set].plane[0].data,
+                            work->flat_src->frame[set].plane[0].data, bytes, bench_stream());
+}
+
+static int ours_spaced(void *context, int set)
+{
+    const int status = copy_flat(context, set, 1);
+    return status ? status : ours(context, set);
+}
+
+static int flat_copy_spaced(void *context, int set)
+{
+    const job *work = context;
+    const int status = copy_flat(work, set, 1);
+    return status ? status : copy_flat(work, set, bench_bytes(work->flat_src));
+}
+
+static double expected_flat(void *context, int component, int x, int y)
+{
+    return bench_value(((job *)context)->flat_src, component, x, y);
+}
+
+/* Our calls overlap each other, which a tiny ordinary kernel before each prevents. Both times include it. */
+static void run_spaced(sst_format format, const window_case *shape, bool inserts)
+{
+    if (!bench_begin(SST_MEMORY_CUDA, "spaced %s %s %s", inserts ? "insert" : "crop",
+                     sst_format_describe(format)->name, shape->name))
+        return;
+    job work = new_job(format, shape, inserts);
+    const int rows = (int)(bench_bytes(work.window) / (size_t)shape->at.width);
+    work.flat_dst = bench_noise(SST_FORMAT_GRAY8, shape->at.width, rows);
+    work.flat_src = bench_noise(SST_FORMAT_GRAY8, shape->at.width, rows);
+    bench_ours(ours_spaced, &work, check_of(&work, expected_window));
+    bench_peer("flat copy", flat_copy_spaced, &work,
+               (bench_check){work.flat_dst, expected_flat, .tolerance = 0});
+    bench_end();
+}
+#endif
+
 /* Tiles overlap a little, and some cross the seam. */
 static sst_rect tile_in_panorama(int index)
 {
@@ -340,6 +384,11 @@ BENCH_SUITE(crop_cases)
     for (int f = 0; f < COUNT_OF(common); f++)
         run_tiles(common[f]);
     run_blends(SST_MEMORY_CUDA);
+#if SST_HAVE_CUDA
+    for (int f = 0; f < COUNT_OF(common); f++)
+        for (int i = 0; i < 2 * EVEN_8K; i++)
+            run_spaced(common[f], &window_cases[i / 2], i % 2);
+#endif
 
     for (int f = 0; f < COUNT_OF(common); f++) {
         for (int i = 0; i < COUNT_OF(window_cases); i++)

@@ -59,9 +59,22 @@ MATH_FN void make_line(uint32_t line[LINE_WORDS], const piece *part, code_lanes 
     }
 }
 
-/* Copies a row of a line or more, while it fetches one further down. Its ends are stored as whole lines that
- * overlap the rest, unless that is streamed: a line that is also stored plainly streams several times slower.
- */
+/* Writes a row's bytes from `start` to `end`, which are less than a line. A whole line is quicker, unless it
+ * overlaps a streamed one. */
+MATH_FN void copy_row_end(const piece *part, code_lanes lanes, int taps, bool streamed, int row, int start,
+                          int end)
+{
+    const int offset = min_int(start, part->row_size - LINE);
+    uint8_t *to = piece_destination(part, row);
+    uint32_t line[LINE_WORDS];
+    make_line(line, part, lanes, taps, piece_source(part, row) + offset);
+    if (streamed)
+        memcpy(to + start, (const uint8_t *)line + start - offset, (size_t)(end - start));
+    else
+        memcpy(to + offset, line, LINE);
+}
+
+/* Copies a row of a line or more, while it fetches one further down. */
 MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool streamed, int row)
 {
     const int ahead = min_int(divide_up(PREFETCHED_BYTES, part->row_size), part->rows - 1 - row);
@@ -69,21 +82,16 @@ MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool stream
     uint8_t *to = piece_destination(part, row);
     const uint8_t *next_from = piece_source(part, row + ahead + max_int(part->next_y, 0));
     const uint8_t *next_to = piece_destination(part, row + ahead);
-    const int last = part->row_size - LINE;
-    uint32_t line[LINE_WORDS];
 
     int offset = (int)(-(uintptr_t)to % LINE);
     if (offset) {
         __builtin_prefetch(next_from);
         __builtin_prefetch(next_to, 1);
-        make_line(line, part, lanes, taps, from);
-        if (streamed)
-            memcpy(to, line, (size_t)offset);
-        else
-            memcpy(to, line, LINE);
+        copy_row_end(part, lanes, taps, streamed, row, 0, offset);
     }
-    for (; offset <= last; offset += LINE) {
+    for (; offset <= part->row_size - LINE; offset += LINE) {
         __builtin_prefetch(next_from + offset + LINE - 1);
+        uint32_t line[LINE_WORDS];
         make_line(line, part, lanes, taps, from + offset);
         if (streamed) {
             stream_line(to + offset, line);
@@ -96,11 +104,7 @@ MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool stream
     if (offset < part->row_size) {
         __builtin_prefetch(next_from + part->row_size - 1);
         __builtin_prefetch(next_to + part->row_size - 1, 1);
-        make_line(line, part, lanes, taps, from + last);
-        if (streamed)
-            memcpy(to + offset, (const uint8_t *)line + offset - last, (size_t)(part->row_size - offset));
-        else
-            memcpy(to + last, line, LINE);
+        copy_row_end(part, lanes, taps, streamed, row, offset, part->row_size);
     }
 }
 

@@ -220,6 +220,7 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/texture_handles.c \
 	kernels/cuda/warp.cu \
 	kernels/cuda/warp_column.h \
+	kernels/cuda/warp_direct.h \
 	kernels/cuda/warp_general.h \
 	kernels/cuda/warp_load.h \
 	kernels/cuda/warp_pass.h \

@@ -2,6 +2,7 @@
 #include "kernels/cuda/warp.h"
 
 #include "kernels/cuda/check.h"
+#include "kernels/cuda/warp_direct.h"
 #include "kernels/cuda/warp_pass.h"
 #include <stitchstage/rig.h>
 
@@ -10,8 +11,8 @@ enum {
     PARAMETER_BYTES = 4096,
     /* Round an input's pole, cells take tens of times longer than others, and would finish last on their own.
      * So those in a zone of this many cells come first, each cut into parts for many warps. */
-    ZONE_COLUMNS = 9,
-    ZONE_ROWS = 5,
+    ZONE_COLUMNS = 13,
+    ZONE_ROWS = 7,
     PART_SIDE = 8, /* Also the least that a cell is cut down to before it takes the exact geometry. */
     CELL_PARTS = CELL_SIDE / PART_SIDE,
     ZONE_PARTS = ZONE_COLUMNS * ZONE_ROWS * CELL_PARTS * CELL_PARTS,
@@ -33,8 +34,10 @@ struct launched_view {
 /* Frames fill the room from its start and views from its end, so the fewer the cameras, the more views fit.
  */
 struct warp_launch {
-    static constexpr int VIEWS = (PARAMETER_BYTES - sizeof(warp_job) - 8) / sizeof(launched_view);
+    static constexpr int VIEWS =
+        (PARAMETER_BYTES - sizeof(warp_job) - sizeof(direct_plan) - 32) / sizeof(launched_view);
     warp_job job;
+    direct_plan direct;
     int zone_block_rows; /* How many rows of the grid serve the zones. */
     int tile_size;       /* Bytes for each warp. */
     union {
@@ -79,7 +82,7 @@ DEVICE_FN pixel_box find_pixels(int warp, const launched_view *own, int zone_blo
     return cell_of_view(&own->view, PART_SIDE, x, y);
 }
 
-/* Without RIG, a job has none, which spares the commonest warp some tests. */
+/* Without RIG, a job has none, and may take the direct way. */
 template <typename way, bool RIG>
 static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
     warp_kernel(const __grid_constant__ warp_launch launch)
@@ -89,7 +92,11 @@ static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
     const warp_scene scene = {&launch.job, launch.frame, &own->view};
     const bool rig = RIG && (std::is_same_v<way, by_texture> || launch.job.rig.count);
     const int warp = team_least((int)threadIdx.x / TEAM_SIZE); /* Shows the compiler that it is uniform. */
-    cell_walk walk = walk_over(find_pixels(warp, own, launch.zone_block_rows), CELL_SIDE);
+    const pixel_box whole = find_pixels(warp, own, launch.zone_block_rows);
+    if (team_any(box_is_empty(whole)) ||
+        (!RIG && render_directly(scene, &launch.direct, whole, scratch[warp].surveyed.layer)))
+        return;
+    cell_walk walk = walk_over(whole, CELL_SIDE);
     pending_samples *pending = &scratch[warp].pending;
     clear_pending(pending, walk.whole);
     for (bool split = false; team_any(split || next_cell(&walk, scene.view));) {
@@ -145,6 +152,8 @@ static sst_status launch_views(const warp_job *job, const warp_frame *frames, in
     warp_launch launch;
     static_assert(sizeof launch <= PARAMETER_BYTES);
     launch.job = *job;
+    if (!RIG)
+        launch.direct = plan_direct(job, frames, views, view_count);
     launch.tile_size = std::is_same_v<way, by_texture> ? 0 : tile_size_for(job);
     memcpy(launch.frame, frames, frame_count * sizeof *frames);
     const int room = launch.VIEWS - divide_up(frame_count * (int)sizeof *frames, sizeof(launched_view));

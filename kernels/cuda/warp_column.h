@@ -53,12 +53,16 @@ struct thread_parameters {
     float across, first_down, step_down;
 };
 
+DEVICE_FN thread_parameters parameters_in(pixel_box box, const warp_grid *grid, thread_column own)
+{
+    return {min_float(parameter_at(grid_x(grid, own.column), box.left, box.right), 1),
+            parameter_at(grid_y(grid, own.first_row), box.top, box.bottom),
+            parameter_step(box.top, box.bottom) * (float)(own.row_step << grid->shift_y)};
+}
+
 DEVICE_FN thread_parameters parameters_of(const pass &p)
 {
-    const pixel_box box = p.scratch->surveyed.box;
-    return {min_float(parameter_at(grid_x(p.grid, p.own.column), box.left, box.right), 1),
-            parameter_at(grid_y(p.grid, p.own.first_row), box.top, box.bottom),
-            parameter_step(box.top, box.bottom) * (float)(p.own.row_step << p.grid->shift_y)};
+    return parameters_in(p.scratch->surveyed.box, p.grid, p.own);
 }
 
 DEVICE_FN batch_place place_of(const pass &p, int first)

@@ -29,12 +29,9 @@ DEVICE_FN bool ready_planes(cell_scratch *scratch, warp_scene scene, bool rig, c
         const cell_plane where = plane_of_cell(scene, rig, layer, grid, index);
         readied->where = where;
         if constexpr (std::is_same_v<way, by_texture>) {
-            const layer_plane &plane = where.plane;
             const texture_scale texture = scale_of_texture(job, layer_frame(scene, rig, layer->id), index);
             readied->texture = texture;
-            readied->to_texture = {
-                plane.scale_x * texture.per_column, (plane.offset_x + 0.5F) * texture.per_column,
-                plane.scale_y * texture.per_row, (plane.offset_y + 0.5F) * texture.per_row};
+            readied->to_texture = map_to_texture(&where.plane, texture);
             /* Past a camera's edge, filters only clamp. Further taps may leave it where it has next to no
              * weight. */
             quick = (rig && (!where.stretched || !layer->covers)) ||

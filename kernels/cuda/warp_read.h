@@ -16,7 +16,7 @@ struct by_loads {
 /* One plane of one layer, made ready for a grid. */
 struct readied_plane {
     cell_plane where;
-    float4 to_texture; /* The factor and the offset that take x, and then y, to the texture's coordinates. */
+    float4 to_texture;
     texture_scale texture;
     int tile_origin; /* Where its copy starts among the block's tiles. */
     bool suits_loads;

@@ -48,7 +48,7 @@ DEVICE_FN void convert_batch(const color_stage *color, channels pixel[COUNT])
 
 /* Stores components FIRST to FIRST + CHANNELS - 1 side by side, with one instruction where the plane allows.
  */
-template <sst_sample SAMPLE, int FIRST, int CHANNELS, int COUNT>
+template <sst_sample SAMPLE, int FIRST, int CHANNELS, int COUNT, bool KNOWN_ALIGNED = false>
 DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const channels code[COUNT])
 {
     using sample = std::conditional_t<SAMPLE == SST_SAMPLE_U8, uint8_t,
@@ -69,18 +69,17 @@ DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const
         for (int c = 0; c < CHANNELS; c++)
             element[k].channel[c] = (sample)stored_bits(&scene.job->target, SAMPLE, code[k].value[FIRST + c]);
     }
-    if (COUNT > 2 && place.count >= COUNT && aligned) {
+    if (KNOWN_ALIGNED || (COUNT > 2 && place.count >= COUNT && aligned)) {
         UNROLL
         for (int k = 0; k < COUNT; k++, data += step)
-            *(packed *)data = element[k];
-        return;
-    }
-    UNROLL
-    for (int k = 0; k < COUNT; k++, data += step) {
+            if (!KNOWN_ALIGNED || k < place.count)
+                *(packed *)data = element[k];
+    } else {
         UNROLL
-        for (int c = 0; c < CHANNELS; c++)
-            if (k < place.count)
-                ((sample *)data)[c] = element[k].channel[c];
+        for (int n = 0; n < COUNT * CHANNELS; n++)
+            if (n / CHANNELS < place.count)
+                ((sample *)(data + n / CHANNELS * step))[n % CHANNELS] =
+                    element[n / CHANNELS].channel[n % CHANNELS];
     }
 }
 

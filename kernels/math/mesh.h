@@ -30,7 +30,7 @@ MATH_FN quartet quartet_of(float a, float b, float c, float d)
 
 MATH_FN float node_parameter(int index)
 {
-    return (float)(index - 2 + index / 2) / 2;
+    return (float)(index < 2 ? index - 2 : index - 1) / 2;
 }
 
 MATH_FN quartet value_shares(float t)
@@ -84,6 +84,12 @@ MATH_FN mesh_column column_of(const mesh *patch, quartet across)
     const mesh_column column = {cubic_through(mix_rows(patch->x, across)),
                                 cubic_through(mix_rows(patch->y, across))};
     return column;
+}
+
+/* The polynomial times `factor`, plus `offset`. */
+MATH_FN quartet cubic_mapped(quartet p, float factor, float offset)
+{
+    return quartet_of(p.a * factor + offset, p.b * factor, p.c * factor, p.d * factor);
 }
 
 MATH_FN float cubic_at(quartet p, float t)

@@ -68,6 +68,11 @@ MATH_FN float parameter_at(float position, int low, int end)
     return (position - (float)low) * parameter_step(low, end) - 1;
 }
 
+MATH_FN float position_at(float parameter, int low, int end)
+{
+    return (float)low + (parameter + 1) * (float)(end - low) / 2;
+}
+
 /* `column` and `slope` are the mesh's for one parameter across. */
 MATH_FN jacobian steps_down_column(pixel_box box, const cell_layer *layer, mesh_column column,
                                    mesh_column slope, float down)
@@ -88,8 +93,8 @@ MATH_FN bool cast_rays(survey *points, const warp_view *view, int face, pixel_bo
 {
     bool lost = false;
     FOR_EACH_MEMBER (n) {
-        const float x = (float)box.left + (point_across(n) + 1) * (float)(box.right - box.left) / 2;
-        const float y = (float)box.top + (point_down(n) + 1) * (float)(box.bottom - box.top) / 2;
+        const float x = position_at(point_across(n), box.left, box.right);
+        const float y = position_at(point_down(n), box.top, box.bottom);
         vec3 ray;
         lost |= !view_ray(view, face, x, y, &ray);
         points->ray_x[SLOT(n)] = ray.x;
@@ -156,15 +161,18 @@ MATH_FN float point_gap(const survey *points)
     return 0.4F * real_sqrt(team_largest(farthest));
 }
 
-/* An error in x counts as the angle that it is, which near an equirect's pole is next to none. */
-MATH_FN float weight_of_x(const warp_job *job, bool rig, float y)
+/* Whether a mesh's error at x, y is a third of the 1/32 pixel that is promised, or what float itself can do.
+ * An error in x counts as the angle that it is, which near an equirect's pole is next to none. */
+MATH_FN bool is_true_enough(const warp_job *job, bool rig, float error_x, float error_y, float x, float y)
 {
     const camera_model *input = &job->input;
+    const float tolerance = 0.01F + (fabsf(x) + fabsf(y)) * 2e-7F;
     float sine;
     float cosine = 1;
     if (!rig && input->layout == LAYOUT_SINGLE && input->mapping == MAPPING_EQUIRECT)
         real_sincos(real_divide(y - input->center_y, input->focal_y), &sine, &cosine);
-    return max_float(cosine, 0.05F);
+    error_x *= max_float(cosine, 0.05F);
+    return error_x * error_x + error_y * error_y <= tolerance * tolerance;
 }
 
 /* With no edge, there is no need of an extent. */
@@ -202,6 +210,7 @@ MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bo
 
 typedef struct footprint_range {
     float widest, leeway;
+    float upright; /* The tallest footprint over the widest. */
 } footprint_range;
 
 /* Back ends share one footprint among about this many rows. */
@@ -210,20 +219,24 @@ typedef struct footprint_range {
 MATH_FN footprint_range range_of_footprints(const cell_layer *layer, pixel_box box)
 {
     float widest = 0;
+    float tallest = 0;
     float finest = 0; /* One over the narrowest. */
     FOR_EACH_MEMBER (n) {
         if (TEAM_STRIDE == 1 && n >= MESH_NODES)
             break;
         const mesh_column column = column_of(&layer->patch, value_shares(point_across(n)));
         const mesh_column slope = column_of(&layer->patch, slope_shares(point_across(n)));
-        const float major = ellipse_of(steps_down_column(box, layer, column, slope, point_down(n))).major;
+        const jacobian steps = steps_down_column(box, layer, column, slope, point_down(n));
+        const float major = ellipse_of(steps).major;
+        tallest = max_float(fabsf(steps.across_y) + fabsf(steps.down_y), tallest);
         widest = max_float(major, widest);
         finest = max_float(real_divide(1, major), finest);
     }
     widest = team_largest(widest);
     const float share = min_float(real_divide(SHARING_ROWS, (float)(box.bottom - box.top)), 1);
     const float leeway = 1 + clamp_float((widest * team_largest(finest) - 1) * share / 2, 0, 0.25F);
-    const footprint_range range = {widest * leeway * 1.01F, leeway};
+    const footprint_range range = {widest * leeway * 1.01F, leeway,
+                                   real_divide(team_largest(tallest), widest)};
     return range;
 }
 
@@ -234,8 +247,6 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
                             pixel_box box)
 {
     lay_mesh(layer, points, job, rig, id);
-    /* A third of the 1/32 pixel that is promised, and more where float itself is coarse. */
-    const float tolerance = 0.01F + (fabsf(layer->origin_x) + fabsf(layer->origin_y)) * 2e-7F;
     pixel_box hull = box_of(INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN);
     bool strays = false;
     bool leaves = false;
@@ -247,9 +258,8 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
         const float y = quartet_dot(mix_rows(layer->patch.y, across), down);
         const float at_x = x + layer->origin_x;
         const float at_y = y + layer->origin_y;
-        const float error_x = (x - points->x[SLOT(n)]) * weight_of_x(job, rig, at_y);
-        const float error_y = y - points->y[SLOT(n)];
-        strays |= !node & !(error_x * error_x + error_y * error_y <= tolerance * tolerance);
+        strays |=
+            !node & !is_true_enough(job, rig, x - points->x[SLOT(n)], y - points->y[SLOT(n)], at_x, at_y);
         if (rig || !shows_whole_sphere(&job->input))
             leaves |= !(extent_margin(&layer->extent, at_x, at_y) > 0);
         hull = box_of(min_int(hull.left, (int)at_x), min_int(hull.top, (int)at_y),
@@ -259,7 +269,7 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
         return FIT_FAILS;
     hull = box_of(team_least(hull.left) - 1, team_least(hull.top) - 1, team_most(hull.right) + 1,
                   team_most(hull.bottom) + 1);
-    const footprint_range none = {0, 1};
+    const footprint_range none = {0, 1, 1};
     const footprint_range footprints = job->antialias ? range_of_footprints(layer, box) : none;
     const bool covers = !team_any(leaves);
     const float middle = layer->middle + layer->origin_x;
@@ -468,8 +478,7 @@ MATH_FN cell_plane plane_of_cell(warp_scene scene, bool rig, const cell_layer *l
     result.plane = plane_of_layer(scene, rig, layer->id, index, layer->origin_x, layer->origin_y);
     const layer_plane *plane = &result.plane;
     const jacobian growth = growth_in_plane(grid, plane);
-    const float widest = layer->widest * max_float(max_float(growth.across_x, growth.across_y),
-                                                   max_float(growth.down_x, growth.down_y));
+    const float widest = layer->widest * largest_growth(growth);
     result.stretched = widest > STRETCH_ONSET;
 
     /* Along a row or a column, the corner of a slanted filter lies up to the root of 2 further out. */

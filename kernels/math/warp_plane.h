@@ -66,6 +66,11 @@ MATH_FN jacobian growth_in_plane(const warp_grid *grid, const layer_plane *plane
                            plane->scale_y);
 }
 
+MATH_FN float largest_growth(jacobian growth)
+{
+    return max_float(max_float(growth.across_x, growth.across_y), max_float(growth.down_x, growth.down_y));
+}
+
 MATH_FN jacobian steps_grown(jacobian steps, jacobian growth)
 {
     const jacobian grown = {steps.across_x * growth.across_x, steps.across_y * growth.across_y,

@@ -6,7 +6,7 @@
 #ifdef __CUDACC__
 
 /* Whether a texture's own addressing closes the input's seam: its picture must span every plane exactly. */
-DEVICE_FN bool texture_wraps(warp_scene scene, bool rig)
+MATH_FN bool texture_wraps(warp_scene scene, bool rig)
 {
     const warp_job *job = scene.job;
     const int width = scene.frames->planes.width;
@@ -26,13 +26,21 @@ typedef struct texture_scale {
     float unit;
 } texture_scale;
 
-DEVICE_FN texture_scale scale_of_texture(const warp_job *job, const warp_frame *frame, int plane)
+MATH_FN texture_scale scale_of_texture(const warp_job *job, const warp_frame *frame, int plane)
 {
     const sst_plane_info *layout = &job->source.plane[plane];
     const float largest = job->source.sample_size == 1 ? 255.0F : 65535.0F;
     return {real_divide(1, (float)subsampled(frame->planes.width, layout->shift_x)),
             real_divide(1, (float)subsampled(frame->planes.height, layout->shift_y)),
             sample_is_float(job->source.sample) ? 1 : largest};
+}
+
+/* The factor and the offset that take x, and then y, from a layer's positions to its texture's coordinates.
+ */
+MATH_FN float4 map_to_texture(const layer_plane *plane, texture_scale texture)
+{
+    return {plane->scale_x * texture.per_column, (plane->offset_x + 0.5F) * texture.per_column,
+            plane->scale_y * texture.per_row, (plane->offset_y + 0.5F) * texture.per_row};
 }
 
 template <int CHANNELS> DEVICE_FN channels fetch(cudaTextureObject_t object, float s, float t)

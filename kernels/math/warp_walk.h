@@ -36,6 +36,13 @@ COLD_FN int run_on_face(const warp_view *view, int x, int y, int dx, int dy, int
     return inside;
 }
 
+/* The face that holds all of a box, or -1. */
+COLD_FN int face_of_box(const warp_view *view, pixel_box box)
+{
+    const int face = view_face_at(view, box.left, box.top);
+    return view_face_at(view, box.right - 1, box.bottom - 1) == face ? face : -1;
+}
+
 /* The largest box at the top left of `rest` that lies on one face of the output, and whose bottom also suits
  * the faces to its right. */
 MATH_FN pixel_box first_piece(const warp_view *view, pixel_box rest)

@@ -17,12 +17,18 @@ typedef struct tile_tasks {
     int columns, rows; /* Of tiles in the largest view. */
 } tile_tasks;
 
+__attribute__((noinline)) void render_sample(warp_scene scene, const cell *surveyed, const warp_grid *grid,
+                                             int column, int row)
+{
+    render_exactly(scene, scene.job->rig.count > 0, grid, column, row, surveyed->cameras);
+}
+
 COLD_FN void render_box_exactly(warp_scene scene, const cell *surveyed, const warp_grid *grid)
 {
     const pixel_box samples = samples_in(surveyed->box, grid->shift_x, grid->shift_y);
     for (int row = samples.top; row < samples.bottom; row++)
         for (int column = samples.left; column < samples.right; column++)
-            render_exactly(scene, grid, column, row, surveyed->cameras);
+            render_sample(scene, surveyed, grid, column, row);
 }
 
 MATH_FN int least_side(cell_kind kind)

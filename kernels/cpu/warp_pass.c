@@ -100,8 +100,8 @@ COLD_FN void read_slowly(const group_read *read, const pass *p, int slot, int in
         const jacobian steps =
             p->layer[slot].stretched ? steps_of_column(&at->steps, n % GROUP_COLUMNS) : (jacobian){0};
         const channels found =
-            filter_plane(p->scene, p->rig, layer->id, index, p->grid, at->x.at[n] + layer->origin_x,
-                         at->y.at[n] + layer->origin_y, steps);
+            filter_plane(p->scene, p->rig, p->scene.job->filter, layer->id, index, p->grid,
+                         at->x.at[n] + layer->origin_x, at->y.at[n] + layer->origin_y, steps);
         for (int c = 0; c < p->scene.job->source.plane[index].channels; c++)
             read->channel[c]->at[n] = found.value[c];
     }
@@ -238,7 +238,7 @@ COLD_FN void render_missed(const pass *p, group_place place, const int32_t *miss
     for (int r = 0; r < place.rows; r++)
         for (int i = 0; i < place.columns; i++)
             if (missed[r * GROUP_COLUMNS + i])
-                render_exactly(p->scene, p->grid, place.column + i, place.row + r, p->surveyed->cameras);
+                render_sample(p->scene, p->surveyed, p->grid, place.column + i, place.row + r);
 }
 
 MATH_FN void render_group(const pass *p, int group, group_place place)

@@ -11,8 +11,8 @@ enum {
     PARAMETER_BYTES = 4096,
     /* Round an input's pole, cells take tens of times longer than others, and would finish last on their own.
      * So those in a zone of this many cells come first, each cut into parts for many warps. */
-    ZONE_COLUMNS = 13,
-    ZONE_ROWS = 7,
+    ZONE_COLUMNS = 15,
+    ZONE_ROWS = 5,
     PART_SIDE = 8, /* Also the least that a cell is cut down to before it takes the exact geometry. */
     CELL_PARTS = CELL_SIDE / PART_SIDE,
     ZONE_PARTS = ZONE_COLUMNS * ZONE_ROWS * CELL_PARTS * CELL_PARTS,
@@ -82,6 +82,22 @@ DEVICE_FN pixel_box find_pixels(int warp, const launched_view *own, int zone_blo
     return cell_of_view(&own->view, PART_SIDE, x, y);
 }
 
+template <typename way>
+DEVICE_FN void render_part(warp_scene scene, bool rig, pixel_box part, cell_scratch *scratch, tile_room room)
+{
+    cell_walk walk = walk_over(part, CELL_SIDE);
+    for (bool split = false; team_any(split || next_cell(&walk, scene.view));) {
+        const cell_kind kind = (cell_kind)team_least(
+            survey_cell(&scratch->surveyed, read_anew(scene), rig, present_cell(&walk)));
+        const bool too_large = std::is_same_v<way, by_loads> && kind == CELL_SINGLE &&
+                               outgrows_tile(scene.job, scratch->surveyed.layer, room);
+        split = team_any((kind == CELL_EXACT || too_large) &&
+                         split_cell(&walk, too_large ? CELL_SIDE / 2 : PART_SIDE));
+        if (!split)
+            render_cell<way>(scene, rig, kind, scratch, room);
+    }
+}
+
 /* Without RIG, a job has none, and may take the direct way. */
 template <typename way, bool RIG>
 static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
@@ -93,23 +109,20 @@ static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
     const bool rig = RIG && (std::is_same_v<way, by_texture> || launch.job.rig.count);
     const int warp = team_least((int)threadIdx.x / TEAM_SIZE); /* Shows the compiler that it is uniform. */
     const pixel_box whole = find_pixels(warp, own, launch.zone_block_rows);
-    if (team_any(box_is_empty(whole)) ||
-        (!RIG && render_directly(scene, &launch.direct, whole, scratch[warp].surveyed.layer)))
+    if (team_any(box_is_empty(whole)))
         return;
-    cell_walk walk = walk_over(whole, CELL_SIDE);
+    unsigned parts =
+        RIG ? 1U << WHOLE_PART : render_directly(scene, &launch.direct, whole, scratch[warp].surveyed.layer);
+    if (!parts)
+        return;
     pending_samples *pending = &scratch[warp].pending;
-    clear_pending(pending, walk.whole);
-    for (bool split = false; team_any(split || next_cell(&walk, scene.view));) {
-        const cell_kind kind = (cell_kind)team_least(
-            survey_cell(&scratch[warp].surveyed, read_anew(scene), rig, present_cell(&walk)));
-        split = team_any(kind == CELL_EXACT && split_cell(&walk, PART_SIDE));
-        if (!split)
-            render_cell<way>(scene, rig, kind, &scratch[warp],
-                             {warp * launch.tile_size, (warp + 1) * launch.tile_size});
-    }
+    clear_pending(pending, whole);
+    for (; team_any(parts); parts &= parts - 1)
+        render_part<way>(scene, rig, part_of_cell(pending->box, lowest_bit(parts)), &scratch[warp],
+                         {warp * launch.tile_size, (warp + 1) * launch.tile_size});
     team_sync();
     if (team_any(pending->any))
-        render_pending(scene, pending);
+        render_pending(read_anew(scene), rig, pending);
 }
 
 /* A view so small that it would leave most of the GPU idle is one zone. Returns how many zones there are. */
@@ -141,7 +154,7 @@ static int tile_size_for(const warp_job *job)
 {
     const int element_size = job->source.plane[0].channels * job->source.sample_size;
     const bool all_planes = job->grid[0].end_read > 1;
-    return min_int(4096 * element_size * (all_planes ? 2 : 1),
+    return min_int(5120 * element_size * (all_planes ? 2 : 1),
                    (48 * 1024 / BLOCK_WARPS - (int)sizeof(cell_scratch)) / 16 * 16);
 }
 

@@ -24,18 +24,25 @@ struct thread_column {
 DEVICE_FN thread_column column_of_thread(pixel_box samples)
 {
     const int row_shift = __clz(max_int(samples.right - samples.left - 1, 1)) - __clz(TEAM_SIZE - 1);
-    const int column = samples.left + (TEAM_RANK & (TEAM_SIZE - 1) >> row_shift);
-    const int first_row = samples.top + (TEAM_RANK << row_shift) / TEAM_SIZE;
+    const int rank = TEAM_RANK;
+    const int column = samples.left + (rank & (TEAM_SIZE - 1) >> row_shift);
+    const int first_row = samples.top + (rank << row_shift) / TEAM_SIZE;
     const int rows = column < samples.right ? subsampled(samples.bottom - first_row, row_shift) : 0;
     return {column, first_row, 1 << row_shift, rows};
 }
 
-/* Left alone, the compiler moves all that it can out of the long outer loops, and spills it. This makes it
- * read the parameters and shared memory anew. */
-DEVICE_FN warp_scene read_anew(warp_scene scene)
+/* Left alone, the compiler moves all that it can out of the long outer loops, and spills it. Adding this to a
+ * pointer makes it read what is there anew, and shared memory too. */
+DEVICE_FN int opaque_zero(void)
 {
     int nothing;
     asm volatile("mov.s32 %0, 0;" : "=r"(nothing) : : "memory");
+    return nothing;
+}
+
+DEVICE_FN warp_scene read_anew(warp_scene scene)
+{
+    const int nothing = opaque_zero();
     return {scene.job + nothing, scene.frames + nothing, scene.view + nothing};
 }
 

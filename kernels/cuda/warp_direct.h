@@ -69,9 +69,11 @@ struct direct_cell {
     float2 origin;
 };
 
+enum direct_verdict { DIRECT_TAKES, DIRECT_TOO_CURVED, DIRECT_REFUSES };
+
 /* Lays the mesh, and checks it and the distance to every edge at the team's points. Texture reads are safe
  * anywhere, so a fair margin does in place of the hull. */
-DEVICE_FN bool survey_directly(direct_cell *at, cell_layer *layer, bool *stretched)
+DEVICE_FN direct_verdict survey_directly(direct_cell *at, cell_layer *layer, bool *stretched)
 {
     const warp_job *job = at->scene.job;
     const warp_view *view = at->scene.view;
@@ -81,10 +83,11 @@ DEVICE_FN bool survey_directly(direct_cell *at, cell_layer *layer, bool *stretch
     if (view->model.layout != LAYOUT_SINGLE) {
         out_face = face_of_box(view, box);
         if (team_any(out_face < 0))
-            return false;
+            return DIRECT_REFUSES;
     }
-    const float across = point_across(TEAM_RANK);
-    const float down = point_down(TEAM_RANK);
+    const int rank = TEAM_RANK;
+    const float across = point_across(rank);
+    const float down = point_down(rank);
     vec3 ray;
     bool good = view_ray(view, out_face, position_at(across, box.left, box.right),
                          position_at(down, box.top, box.bottom), &ray);
@@ -96,17 +99,18 @@ DEVICE_FN bool survey_directly(direct_cell *at, cell_layer *layer, bool *stretch
     const float center_y = floorf(team_value(&y, CENTER_POINT));
     const float dx = nearest_turn(x - center_x, 0, at->plan->wraps ? (float)input->width : 0);
     const float dy = y - center_y;
-    if (TEAM_RANK < MESH_NODES) {
-        layer->patch.x[TEAM_RANK] = dx;
-        layer->patch.y[TEAM_RANK] = dy;
+    team_sync();
+    if (rank < MESH_NODES) {
+        layer->patch.x[rank] = dx;
+        layer->patch.y[rank] = dy;
     }
-    if (TEAM_RANK == 0)
+    if (rank == 0)
         layer->leeway = 1;
     team_sync();
 
     const quartet across_shares = value_shares(across);
     const quartet down_shares = value_shares(down);
-    good &=
+    const bool fits =
         is_true_enough(job, false, quartet_dot(mix_rows(layer->patch.x, across_shares), down_shares) - dx,
                        quartet_dot(mix_rows(layer->patch.y, across_shares), down_shares) - dy, center_x, y);
     float margin = 5 + 0.1F * (fabsf(dy) + (at->plan->wraps ? 0 : fabsf(dx)));
@@ -116,7 +120,7 @@ DEVICE_FN bool survey_directly(direct_cell *at, cell_layer *layer, bool *stretch
         *stretched = team_any(footprints.widest * at->plan->growth > STRETCH_ONSET);
         margin += 3 * footprints.widest * at->plan->growth * (at->plan->wraps ? footprints.upright : 1);
         team_sync();
-        if (TEAM_RANK == 0)
+        if (rank == 0)
             layer->leeway = footprints.leeway;
         team_sync();
     }
@@ -124,7 +128,7 @@ DEVICE_FN bool survey_directly(direct_cell *at, cell_layer *layer, bool *stretch
     if (!at->plan->wraps)
         good &= min_float(face_margin(input, face, x, y), min_float(x, (float)input->width - x)) > margin;
     at->origin = {center_x + (float)view->input_left, center_y + (float)view->input_top};
-    return !team_any(!good);
+    return (direct_verdict)team_most(!good ? DIRECT_REFUSES : fits ? DIRECT_TAKES : DIRECT_TOO_CURVED);
 }
 
 /* Calls `render(s, t, steps, place)` for each batch of the thread's column, with positions in the coordinates
@@ -285,19 +289,53 @@ template <bool STRETCHED> DEVICE_FN void direct_passes(const direct_cell &at)
         direct_plane_passes<STRETCHED>(at);
 }
 
-/* False, with nothing written, if the cell needs more care. */
-DEVICE_FN bool render_directly(warp_scene scene, const direct_plan *plan, pixel_box box, cell_layer *layer)
+/* Writes nothing unless it takes the cell. */
+DEVICE_FN direct_verdict try_directly(warp_scene scene, const direct_plan *plan, pixel_box box,
+                                      cell_layer *layer)
 {
     direct_cell at = {scene, plan, layer, box, {}};
     bool stretched;
-    if (plan->kind == DIRECT_NONE || !survey_directly(&at, layer, &stretched))
-        return false;
+    const direct_verdict verdict = survey_directly(&at, layer, &stretched);
+    if (verdict != DIRECT_TAKES)
+        return verdict;
     /* Most of a narrow cell's batch is past its end, which is too much waste at many taps each. */
-    if (stretched && box.right - box.left <= CELL_SIDE / 4)
-        return false;
+    if (team_any(stretched && box.right - box.left <= CELL_SIDE / 4))
+        return DIRECT_REFUSES;
     if (stretched)
         direct_passes<true>(at);
     else
         direct_passes<false>(at);
-    return true;
+    return DIRECT_TAKES;
+}
+
+/* Parts 0 to 3 of a cell are its quarters, and this one is all of it. */
+enum { WHOLE_PART = 4 };
+
+DEVICE_FN pixel_box part_of_cell(pixel_box whole, int part)
+{
+    constexpr int HALF = CELL_SIDE / 2;
+    const pixel_box quarter =
+        box_moved(box_of(0, 0, HALF, HALF), whole.left + part % 2 * HALF, whole.top + part / 2 * HALF);
+    return part == WHOLE_PART ? whole : box_cut(quarter, whole);
+}
+
+/* Returns a bit for each part that needs more care. */
+DEVICE_FN unsigned render_directly(warp_scene scene, const direct_plan *plan, pixel_box whole,
+                                   cell_layer *layer)
+{
+    if (plan->kind == DIRECT_NONE)
+        return 1U << WHOLE_PART;
+    unsigned rest = 0;
+    NO_UNROLL
+    for (int part = WHOLE_PART; part >= 0; part--) {
+        const pixel_box box = part_of_cell(whole, part);
+        if (team_any(box_is_empty(box)))
+            continue;
+        const int verdict = team_most(try_directly(read_anew(scene), plan + opaque_zero(), box, layer));
+        if (part == WHOLE_PART &&
+            (verdict != DIRECT_TOO_CURVED || team_any(box.right - box.left <= CELL_SIDE / 2)))
+            return verdict == DIRECT_TAKES ? 0 : 1U << WHOLE_PART;
+        rest |= (unsigned)(verdict != DIRECT_TAKES && part != WHOLE_PART) << part;
+    }
+    return rest;
 }

@@ -1,5 +1,4 @@
-/* The samples of a cell that the passes leave to render_exactly. That comes last of all: a call to so large a
- * function from within their loops would make the compiler spill their registers. */
+/* The samples of a cell that the passes leave to render_exactly, which comes last of all. */
 #pragma once
 
 #include "kernels/math/warp_cell.h"
@@ -42,7 +41,7 @@ DEVICE_FN void add_pending(pending_samples *pending, const warp_job *job, int g,
 }
 
 /* Shares the samples out evenly, as they often lie in just a few columns. */
-static __device__ __noinline__ void render_pending(warp_scene scene, const pending_samples *pending)
+DEVICE_FN void render_pending(warp_scene scene, bool rig, const pending_samples *pending)
 {
     NO_UNROLL
     for (int g = 0; g < scene.job->grids; g++) {
@@ -54,7 +53,7 @@ static __device__ __noinline__ void render_pending(warp_scene scene, const pendi
                 skip -= __popc(rows[column]);
             if (column == TEAM_SIZE)
                 break;
-            render_exactly(scene, grid, samples.left + column,
+            render_exactly(scene, rig, grid, samples.left + column,
                            samples.top + (int)__fns(rows[column], 0, skip + 1), pending->cameras);
         }
     }

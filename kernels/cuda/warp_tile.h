@@ -11,6 +11,15 @@ struct tile_room {
     int start, end;
 };
 
+/* Whether the first plane, with the taps of an unstretched filter, is too much for a tile. */
+DEVICE_FN bool outgrows_tile(const warp_job *job, const cell_layer *layer, tile_room room)
+{
+    const int margin = 2 * half_taps(job->filter) + 2;
+    const int element_size = job->source.plane[0].channels * job->source.sample_size;
+    const int64_t pitch = (layer->hull.right - layer->hull.left + margin) * element_size + 8;
+    return pitch * (layer->hull.bottom - layer->hull.top + margin) > room.end - room.start;
+}
+
 template <typename unit>
 DEVICE_FN void copy_rows(unsigned char *to, int to_pitch, const unsigned char *from, int from_pitch,
                          int row_size, int rows)

@@ -10,20 +10,31 @@ enum { TEAM_SIZE = 32 };
 #define WHOLE_WARP 0xFFFFFFFFU
 
 #ifdef __CUDA_ARCH__
-#define TEAM_RANK ((int)(threadIdx.x % TEAM_SIZE))
+/* Volatile, or all that follows from it would be moved out of the long outer loops, and spilled. */
+DEVICE_FN int rank_in_warp(void)
+{
+    int rank;
+    asm volatile("mov.s32 %0, %%laneid;" : "=r"(rank));
+    return rank;
+}
+
+#define TEAM_RANK rank_in_warp()
 #define TEAM_STRIDE TEAM_SIZE
 #define TEAM_SLOTS 1
 #define SLOT(member) ((member)*0)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared. */
 #define FOR_EACH_MEMBER(member) for (int member = TEAM_RANK, once = 1; once; once = 0)
 #else
 #define TEAM_RANK 0
 #define TEAM_STRIDE 1
 #define TEAM_SLOTS TEAM_SIZE /* The length of an array that has a value for each member. */
 #define SLOT(member) (member)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared. */
 #define FOR_EACH_MEMBER(member) for (int member = 0; (member) < TEAM_SIZE; (member)++)
 #endif
 
 /* Shares out the indices below `count`. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared. */
 #define FOR_TEAM(index, count) for (int index = TEAM_RANK; (index) < (count); (index) += TEAM_STRIDE)
 
 /* Lets every member read what the others have written. */

@@ -161,12 +161,12 @@ MATH_FN float point_gap(const survey *points)
     return 0.4F * real_sqrt(team_largest(farthest));
 }
 
-/* Whether a mesh's error at x, y is a third of the 1/32 pixel that is promised, or what float itself can do.
- * An error in x counts as the angle that it is, which near an equirect's pole is next to none. */
+/* Whether a mesh's error at x, y is under half of the 1/32 pixel that is promised, or what float itself can
+ * do. An error in x counts as the angle that it is, which near an equirect's pole is next to none. */
 MATH_FN bool is_true_enough(const warp_job *job, bool rig, float error_x, float error_y, float x, float y)
 {
     const camera_model *input = &job->input;
-    const float tolerance = 0.01F + (fabsf(x) + fabsf(y)) * 2e-7F;
+    const float tolerance = 0.015F + (fabsf(x) + fabsf(y)) * 2e-7F;
     float sine;
     float cosine = 1;
     if (!rig && input->layout == LAYOUT_SINGLE && input->mapping == MAPPING_EQUIRECT)

@@ -89,9 +89,14 @@ MATH_FN channels load_anywhere(const plane_reader *reader, int column, int row)
     const warp_job *job = reader->scene.job;
     const pixel_box box = reader->plane.box;
     const bool outside = column < box.left || column >= box.right || row < box.top || row >= box.bottom;
-    if (outside && !reader->rig && job->input.edges)
-        return load_beyond(reader, column, row);
-    return load_clamped(reader, column, row);
+    if (!outside || reader->rig || !job->input.edges)
+        return load_clamped(reader, column, row);
+    /* Wide footprints cross the seam often, so that has a short way. */
+    const int period = box.right - box.left;
+    const bool turns = (job->input.edges & EDGE_WRAPS) && row >= box.top && row < box.bottom &&
+                       (float)period == (float)job->input.width * reader->plane.scale_x;
+    return turns ? load_clamped(reader, box.left + wrap_index(column - box.left, period), row)
+                 : load_beyond(reader, column, row);
 }
 
 COLD_FN channels filter_anywhere(const plane_reader *reader, sst_filter filter, stretch shape, float u,
@@ -123,13 +128,16 @@ MATH_FN channels bilinear_tap(const plane_reader *reader, float u, float v)
     return bilinear_clamped(reader, u, v);
 }
 
-MATH_FN channels filter_linear(const plane_reader *reader, tap_grid taps, float u, float v)
+MATH_FN channels filter_linear(warp_scene scene, bool rig, const plane_reader *reader, tap_grid taps, float u,
+                               float v)
 {
     channels sum = {{0}};
 #ifdef __CUDA_ARCH__
-    if (filter_by_texture(&sum, reader->scene, reader->rig, reader->layer, reader->index, &reader->plane,
-                          taps, u, v))
+    if (filter_by_texture(&sum, scene, rig, reader->layer, reader->index, &reader->plane, taps, u, v))
         return sum;
+#else
+    (void)scene;
+    (void)rig;
 #endif
     FOR_EACH_TAP (tap, taps) {
         add_channels(&sum, bilinear_tap(reader, u + tap_x(taps, tap), v + tap_y(taps, tap)),
@@ -139,18 +147,18 @@ MATH_FN channels filter_linear(const plane_reader *reader, tap_grid taps, float 
 }
 
 /* `x`, `y` and `steps` are in the layer's pixels; `steps` is 0 without anti-aliasing. */
-COLD_FN channels filter_plane(warp_scene scene, bool rig, int layer, int index, const warp_grid *grid,
-                              float x, float y, jacobian steps)
+MATH_FN channels filter_plane(warp_scene scene, bool rig, sst_filter filter, int layer, int index,
+                              const warp_grid *grid, float x, float y, jacobian steps)
 {
     const plane_reader reader = reader_of(scene, rig, layer, index);
-    const sst_filter filter = scene.job->filter;
     const float u = x * reader.plane.scale_x + reader.plane.offset_x;
     const float v = y * reader.plane.scale_y + reader.plane.offset_y;
     if (filter == SST_FILTER_NEAREST)
         return load_anywhere(&reader, (int)nearest_center(u), (int)nearest_center(v));
     const jacobian footprint = steps_in_plane(steps, grid, &reader.plane);
     if (filter == SST_FILTER_LINEAR)
-        return filter_linear(&reader, scene.job->antialias ? tap_grid_of(footprint) : single_tap(), u, v);
+        return filter_linear(scene, rig, &reader,
+                             scene.job->antialias ? tap_grid_of(footprint) : single_tap(), u, v);
     return filter_anywhere(&reader, filter, stretch_of(footprint), u, v);
 }
 
@@ -183,6 +191,7 @@ MATH_FN void place_channels(float pixel[4], const sst_format_info *format, int p
 /* A ray, and with anti-aliasing those a little further across and down. */
 typedef struct ray_bundle {
     vec3 ray[3];
+    sst_filter filter;
     float scale; /* From their differences to the steps of the footprint. */
 } ray_bundle;
 
@@ -267,7 +276,7 @@ MATH_FN bool blend_bundle(warp_scene scene, bool rig, const warp_grid *grid, con
         NO_UNROLL
         for (int p = grid->first_read; p < grid->end_read; p++)
             place_channels(found.value, &job->source, p,
-                           filter_plane(scene, rig, layer, p, grid, seen.x, seen.y, steps));
+                           filter_plane(scene, rig, bundle->filter, layer, p, grid, seen.x, seen.y, steps));
         if (rig)
             adjust_samples(&job->rig, layer, seen.x, seen.y, found.value);
         const float weight = alone ? 1 : excess;
@@ -324,11 +333,11 @@ MATH_FN float part_offset(int count, int index)
 }
 
 /* Renders one sample of a grid. `cameras` has a bit for each of a rig's cameras that may see it. A footprint
- * on a pole is filtered in parts, each half a sample wide. */
-COLD_FN void render_exactly(warp_scene scene, const warp_grid *grid, int column, int row, uint32_t cameras)
+ * on a pole is filtered linearly, in parts, each half a sample wide. */
+MATH_FN void render_exactly(warp_scene scene, bool rig, const warp_grid *grid, int column, int row,
+                            uint32_t cameras)
 {
     const warp_job *job = scene.job;
-    const bool rig = job->rig.count > 0;
     const int face = view_face_at(scene.view, column << grid->shift_x, row << grid->shift_y);
     channels sum = {{0}};
     float total = 0;
@@ -341,14 +350,14 @@ COLD_FN void render_exactly(warp_scene scene, const warp_grid *grid, int column,
                        grid_y(grid, row) + down * (float)(1 << grid->shift_y), &bundle))
             continue;
         const float to_pole = job->antialias ? samples_to_pole(job, grid, &bundle) : REAL_HUGE;
-        bundle.scale = (part < 0 ? 1 : 0.5F) * exact_leeway(job->filter, to_pole) / BUNDLE_SPREAD;
+        bundle.filter = part < 0 ? job->filter : SST_FILTER_LINEAR;
+        bundle.scale = (part < 0 ? 1 : 0.5F) * exact_leeway(bundle.filter, to_pole) / BUNDLE_SPREAD;
         if (part < 0 && to_pole < 3) {
-            parts = 4 * half_taps(job->filter);
+            parts = 4;
             continue;
         }
         channels found;
-        const float weight =
-            part < 0 ? 1 : filter_weight(job->filter, across) * filter_weight(job->filter, down);
+        const float weight = part < 0 ? 1 : linear_weight(across) * linear_weight(down);
         if (blend_bundle(scene, rig, grid, &bundle,
                          rig ? cameras : 1U << face_seeing(&job->input, bundle.ray[0]), found.value)) {
             add_channels(&sum, found, weight);

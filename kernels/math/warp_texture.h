@@ -76,7 +76,7 @@ DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const
         float offset_t = start * step_t + aside * taps.minor.step_y * texture.per_row;
         /* Taps come in pairs. Waiting for a fetch takes so long that short batches need several pairs at
          * once. */
-#pragma unroll(COUNT <= 2 ? 8 / COUNT / (CHANNELS > 2 ? 2 : 1) : 1)
+#pragma unroll(COUNT <= 2 && CHANNELS <= 2 ? 4 : 1)
         for (int i = 0; i < taps.major.count; i += 2, offset_s += 2 * step_s, offset_t += 2 * step_t) {
             channels tap[2][COUNT];
             UNROLL
@@ -112,10 +112,15 @@ DEVICE_FN bool filter_by_texture(channels *sum, warp_scene scene, bool rig, int 
     const texture_scale texture = scale_of_texture(scene.job, frame, index);
     const float s = (u + 0.5F) * texture.per_column;
     const float t = (v + 0.5F) * texture.per_row;
-    if (scene.job->source.plane[index].channels == 1)
-        fetch_taps<1, 1>(sum, frame->texture[index], texture, taps, &s, &t);
+    /* Unless a texture's place among the parameters is a constant, the compiler loops round each fetch. */
+    if (index == 0 && scene.job->source.plane[0].channels == 1)
+        fetch_taps<1, 1>(sum, frame->texture[0], texture, taps, &s, &t);
+    else if (index == 0)
+        fetch_taps<4, 1>(sum, frame->texture[0], texture, taps, &s, &t);
+    else if (index == 1)
+        fetch_taps<2, 1>(sum, frame->texture[1], texture, taps, &s, &t);
     else
-        fetch_taps<4, 1>(sum, frame->texture[index], texture, taps, &s, &t);
+        fetch_taps<1, 1>(sum, frame->texture[2], texture, taps, &s, &t);
     return true;
 }
 

@@ -4,7 +4,7 @@ AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/lib -D_DEFAULT_SOURCE
 VECTOR_CFLAGS = -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contract=fast
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(VECTOR_CFLAGS) -pthread $(CUDA_CFLAGS)
 
-EXTRA_DIST = LICENSE quickstart build-aux/nvcc-libtool build-aux/packages.sh
+EXTRA_DIST = CHANGELOG.md LICENSE README.md docs quickstart build-aux/nvcc-libtool build-aux/packages.sh
 CLEANFILES =
 noinst_LTLIBRARIES =
 check_PROGRAMS =

@@ -13,8 +13,8 @@ typedef struct map_job {
 
 static __global__ void fill_maps(const map_job job)
 {
-    const int x = blockIdx.x * blockDim.x + threadIdx.x;
-    const int y = blockIdx.y * blockDim.y + threadIdx.y;
+    const int x = (int)(blockIdx.x * blockDim.x + threadIdx.x);
+    const int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);
     if (x >= job.width || y >= job.height)
         return;
     const float u = (__fdividef(2 * x + 1, job.width) - 1) * job.half_x;
@@ -26,8 +26,8 @@ static __global__ void fill_maps(const map_job job)
         to[i] = job.rotation[i][0] * ray.x + job.rotation[i][1] * ray.y + job.rotation[i][2] * ray.z;
     const float longitude = atan2f(to[0], to[2]);
     const float latitude = atan2f(to[1], sqrtf(to[0] * to[0] + to[2] * to[2]));
-    job.x[y * job.stride + x] = (longitude * (float)(0.5 / M_PI) + 0.5f) * job.src_width - 0.5f;
-    job.y[y * job.stride + x] = (latitude * (float)(1 / M_PI) + 0.5f) * job.src_height - 0.5f;
+    job.x[y * job.stride + x] = (longitude * (float)(0.5 / M_PI) + 0.5F) * job.src_width - 0.5F;
+    job.y[y * job.stride + x] = (latitude * (float)(1 / M_PI) + 0.5F) * job.src_height - 0.5F;
 }
 
 /* Turns two rows of a matrix about the third axis. */

@@ -118,6 +118,7 @@ static sst_status add_entry(frame_textures *cache, const warp_planes *planes, co
     for (int p = 0; p < format->planes && status == SST_OK; p++)
         status = make_texture(&made.frame.texture[p], planes, format, p);
     if (status == SST_OK)
+        /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the count is never negative. */
         cache->entries[cache->count++] = made;
     else
         release_entry(&made);

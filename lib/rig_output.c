@@ -68,6 +68,18 @@ static sst_status finest_equirect(const sst_rig *rig, const sst_size *sizes, sst
     return SST_OK;
 }
 
+sst_status sst_rig_scale_output(sst_camera *camera, sst_size own, sst_size size)
+{
+    if (!camera)
+        return FAIL(SST_ERR_ARGUMENT, "the camera is NULL");
+    if (own.width < 1 || own.height < 1 || size.width < 1 || size.height < 1)
+        return FAIL(SST_ERR_ARGUMENT, "cannot scale an output of %dx%d to %dx%d", own.width, own.height,
+                    size.width, size.height);
+    camera->center_x *= (double)size.width / own.width;
+    camera->center_y *= (double)size.height / own.height;
+    return SST_OK;
+}
+
 sst_status sst_rig_output(const sst_rig *rig, const sst_size *sizes, int count, sst_camera *camera,
                           sst_size *size)
 {
@@ -81,10 +93,8 @@ sst_status sst_rig_output(const sst_rig *rig, const sst_size *sizes, int count, 
 
     /* Stills make larger panoramas than a frame can be. */
     const double scale = fmin((double)SST_MAX_SIDE / max_int(output_size.width, output_size.height), 1);
-    output.center_x *= scale;
-    output.center_y *= scale;
     *camera = output;
     *size = (sst_size){max_int((int)lround(output_size.width * scale), 1),
                        max_int((int)lround(output_size.height * scale), 1)};
-    return SST_OK;
+    return sst_rig_scale_output(camera, output_size, *size);
 }

@@ -60,6 +60,16 @@ START_TEST(dual_fisheye_presets_match_the_projection)
 }
 END_TEST
 
+START_TEST(an_output_keeps_its_centre_at_another_size)
+{
+    sst_camera output = {.center_x = 100, .center_y = -30};
+    assert_ok(sst_rig_scale_output(&output, (sst_size){400, 200}, (sst_size){800, 100}));
+    assert_refused(sst_rig_scale_output(&output, (sst_size){0, 200}, (sst_size){8, 4}), SST_ERR_ARGUMENT,
+                   "0x200");
+    ck_assert(output.center_x == 200 && output.center_y == -15);
+}
+END_TEST
+
 START_TEST(gopro_max_tracks_are_the_rows_of_an_eac)
 {
     const sst_size size = _i ? (sst_size){2272, 736} : (sst_size){4096, 1344};
@@ -252,6 +262,7 @@ int main(void)
 {
     const test_case cases[] = {
         {dual_fisheye_presets_match_the_projection, ON_CPU, 1},
+        {an_output_keeps_its_centre_at_another_size, ON_CPU, 1},
         {gopro_max_tracks_are_the_rows_of_an_eac, ON_CPU, 2},
         {a_row_is_centred_and_takes_any_number_of_cameras, ON_CPU, 1},
         {bad_presets_are_refused_with_the_cause, ON_CPU, 1},

@@ -210,8 +210,7 @@ static sst_status rig_view(const scene *self, sst_camera *view, sst_size *size)
     SST_TRY(sst_rig_output(self->rig, self->sizes[0].width ? self->sizes : NULL,
                            self->sizes[0].width ? sst_rig_frame_count(self->rig) : 0, view, &own));
     *size = completed_size(*size, own);
-    view->center_x *= (double)size->width / own.width;
-    view->center_y *= (double)size->height / own.height;
+    SST_TRY(sst_rig_scale_output(view, own, *size));
     *view = with_view_options(self->given, *view);
     return SST_OK;
 }

@@ -145,6 +145,9 @@ sst_status sst_rig_set_picture(sst_rig *rig, int frame, const char *name);
 sst_status sst_rig_output(const sst_rig *rig, const sst_size *sizes, int count, sst_camera *camera,
                           sst_size *size);
 
+/* Adapts that output's camera from its size `own` to a frame of `size`, so that it shows the same. */
+sst_status sst_rig_scale_output(sst_camera *camera, sst_size own, sst_size size);
+
 /* Crops that full equirect to the bounds of what the cameras now see, for a rig that does not close. A
  * project's panorama, or an earlier crop, stays as it is. `sizes` are as for sst_rig_output. */
 sst_status sst_rig_crop_output(sst_rig *rig, const sst_size *sizes, int count);

@@ -264,10 +264,12 @@ static GstFlowReturn aggregate_frames(GstVideoAggregator *base, GstBuffer *outpu
     if (!read_view(self, time, &self->camera, &is_panorama))
         return GST_FLOW_ERROR;
     if (is_panorama) {
-        self->camera.center_x =
-            self->panorama.camera.center_x * self->output.info.width / self->panorama.width;
-        self->camera.center_y =
-            self->panorama.camera.center_y * self->output.info.height / self->panorama.height;
+        const sst_size own = {self->panorama.width, self->panorama.height};
+        const sst_size size = {self->output.info.width, self->output.info.height};
+        self->camera.center_x = self->panorama.camera.center_x;
+        self->camera.center_y = self->panorama.camera.center_y;
+        if (!pano_check(self, sst_rig_scale_output(&self->camera, own, size)))
+            return GST_FLOW_ERROR;
     }
 
     PanoPort port[SST_MAX_RIG_CAMERAS + 1];

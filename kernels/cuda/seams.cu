@@ -61,6 +61,7 @@ static __global__ void __launch_bounds__(TOP_THREADS)
 static void launch_pyramids(const rig_view *rig, const seam_work *work, sst_stream stream)
 {
     const auto grid_for = [&](int level) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): no level is negative. */
         return dim3(divide_up((work->largest_map >> 2 * level) + 1, BLOCK_THREADS), rig->count);
     };
     const int top = work->levels - 1;

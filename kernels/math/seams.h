@@ -88,8 +88,8 @@ MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch, float
             const float down = ((float)(n * 7 % TEAM_SIZE) + 0.5F) * (2.0F / TEAM_SIZE) - 1;
             const float x = patch->x + across * patch->spread.across_x + down * patch->spread.down_x;
             const float y = patch->y + across * patch->spread.across_y + down * patch->spread.down_y;
-            const int column = (int)(x * reader.plane.scale_x + reader.plane.offset_x + 0.5F);
-            const int row = (int)(y * reader.plane.scale_y + reader.plane.offset_y + 0.5F);
+            const int column = (int)floorf(x * reader.plane.scale_x + reader.plane.offset_x + 0.5F);
+            const int row = (int)floorf(y * reader.plane.scale_y + reader.plane.offset_y + 0.5F);
             const channels sample = load_clamped(&reader, column, row);
             add_channels(&sum, sample, 1.0F / TEAM_SIZE);
             if (p == 0)
@@ -261,6 +261,7 @@ MATH_FN void match_cameras(exposure_system *system, const warp_job *job, const s
         work->history[next * work->pair_count + pair] = nothing;
     }
     team_sync();
+    /* NOLINTBEGIN(clang-analyzer-security.ArrayBound): no rig has more cameras than the system has rows. */
     FOR_TEAM (camera, count) {
         set_equation(system->row[camera], work, camera);
     }
@@ -279,6 +280,7 @@ MATH_FN void match_cameras(exposure_system *system, const warp_job *job, const s
     FOR_TEAM (camera, count) {
         work->matches[camera] = match_of(job, work, system->row[camera], camera);
     }
+    /* NOLINTEND(clang-analyzer-security.ArrayBound) */
     if (TEAM_RANK == 0)
         *work->slot = next;
 }

@@ -21,7 +21,7 @@ DEVICE_FN int rank_in_warp(void)
 #define TEAM_RANK rank_in_warp()
 #define TEAM_STRIDE TEAM_SIZE
 #define TEAM_SLOTS 1
-#define SLOT(member) ((member)*0)
+#define SLOT(member) ((void)(member), 0)
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is declared. */
 #define FOR_EACH_MEMBER(member) for (int member = TEAM_RANK, once = 1; once; once = 0)
 #else

@@ -76,7 +76,7 @@ DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const
         float offset_t = start * step_t + aside * taps.minor.step_y * texture.per_row;
         /* Taps come in pairs. Waiting for a fetch takes so long that short batches need several pairs at
          * once. */
-#pragma unroll(COUNT <= 2 && CHANNELS <= 2 ? 4 : 1)
+#pragma unroll(COUNT <= 2 && CHANNELS <= 2 ? 4 : 1) /* NOLINT(*-cuda-compat): nvcc allows parentheses. */
         for (int i = 0; i < taps.major.count; i += 2, offset_s += 2 * step_s, offset_t += 2 * step_t) {
             channels tap[2][COUNT];
             UNROLL

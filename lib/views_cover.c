@@ -1,5 +1,6 @@
 /* Laying flat views over what a source sees: tries arrangements in rings, and keeps the one that needs the
  * narrowest field of view to hold a grid of the source's rays. */
+#define GEOMETRY_REAL double
 #include <stitchstage/views.h>
 
 #include "kernels/failure.h"

@@ -106,7 +106,8 @@ static void assert_response(const shot *output, const chart *target, int compone
     const grating *wave = &target->gratings[component];
     const bool fine = wave->frequency >= 1;
     /* Round a pole and over a cube's edge, footprints bend within the reach of the wider filters. */
-    const double leak = filter == SST_FILTER_LINEAR ? 0.12 : bends ? 0.15 : 0.02;
+    const double wider_leak = bends ? 0.15 : 0.02;
+    const double leak = filter == SST_FILTER_LINEAR ? 0.12 : wider_leak;
     for (int y = 0; y < rows.count; y++) {
         for (int x = 0; x < columns.count; x++) {
             const double ideal = fine ? 0

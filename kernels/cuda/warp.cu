@@ -200,8 +200,8 @@ sst_status cuda_warp(const warp_job *job, const warp_frame *frames, int frame_co
     bool textured = false;
     for (int i = 0; i < frame_count; i++)
         textured |= frames[i].texture[0] != 0;
-    const auto launch = !textured        ? launch_views<by_loads, true>
-                        : job->rig.count ? launch_views<by_texture, true>
-                                         : launch_views<by_texture, false>;
+    if (!textured)
+        return launch_views<by_loads, true>(job, frames, frame_count, views, view_count, stream);
+    const auto launch = job->rig.count ? launch_views<by_texture, true> : launch_views<by_texture, false>;
     return launch(job, frames, frame_count, views, view_count, stream);
 }

@@ -34,7 +34,7 @@ static inline direct_kind direct_kind_of(const warp_job *job, const warp_view *v
     for (int i = 0; i < view_count; i++)
         for (int p = 0; p < to->planes; p++)
             placement |= ((uintptr_t)views[i].planes.data[p] | views[i].planes.pitch[p]) %
-                         (to->plane[p].channels * to->sample_size);
+                         ((uintptr_t)to->plane[p].channels * to->sample_size);
     if (job->color.joint)
         return job->grids == 1 && from->planes > 1 ? DIRECT_JOINT : DIRECT_NONE;
     const bool alike = from->model == to->model && from->plane[0].channels == to->plane[0].channels &&

@@ -51,9 +51,9 @@ DEVICE_FN channels filter_plain(const layer_plane &plane, float u, float v)
     float lower;
     const int column = first_tap(FILTER, u, plane.box.left, plane.box.right, &right);
     const int row = first_tap(FILTER, v, plane.box.top, plane.box.bottom, &lower);
-    return filter_from<sample, CHANNELS, FILTER>(plane.data + (ptrdiff_t)row * plane.pitch +
-                                                     (unsigned)column * CHANNELS * sizeof(sample),
-                                                 plane.pitch, right, lower);
+    const unsigned first = (unsigned)column * CHANNELS;
+    return filter_from<sample, CHANNELS, FILTER>(
+        plane.data + (ptrdiff_t)row * plane.pitch + first * sizeof(sample), plane.pitch, right, lower);
 }
 
 template <typename sample, int CHANNELS>

@@ -4,6 +4,7 @@
 #include "kernels/cuda/warp_load.h"
 #include <cuda_pipeline_primitives.h>
 
+/* NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised. */
 extern __shared__ __align__(16) unsigned char tiles[];
 
 /* The bytes of `tiles` that a warp has left. */

@@ -60,7 +60,8 @@ DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const
     const int pitch = scene.view->planes.pitch[plane];
     unsigned char *data = scene.view->planes.data[plane];
     const bool aligned = CHANNELS == 1 || ((uintptr_t)data | (unsigned)pitch) % alignof(packed) == 0;
-    data += (ptrdiff_t)place.row * pitch + (unsigned)place.column * SIZE;
+    const unsigned across = (unsigned)place.column * SIZE;
+    data += (ptrdiff_t)place.row * pitch + across;
     const ptrdiff_t step = (ptrdiff_t)pitch * place.row_step;
     packed element[COUNT];
     UNROLL

@@ -344,10 +344,11 @@ MATH_FN uint32_t cameras_facing(warp_scene scene, ray_ball ball)
     FOR_TEAM (i, rig->count) {
         const rig_camera *camera = &rig->cameras[i];
         const bool faces = chord_between(ball.center, camera->from_world.z) <= camera->reach + ball.radius;
+        /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a rig has at most 32 cameras. */
         cameras |= (uint32_t)(faces && scene.frames[camera->frame].planes.data[0]) << i;
     }
 #ifdef __CUDA_ARCH__
-    cameras = __ballot_sync(WHOLE_WARP, cameras);
+    cameras = __ballot_sync(WHOLE_WARP, cameras != 0);
 #endif
     return cameras;
 }

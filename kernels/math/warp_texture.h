@@ -11,6 +11,7 @@ MATH_FN bool texture_wraps(warp_scene scene, bool rig)
     const warp_job *job = scene.job;
     const int width = scene.frames->planes.width;
     return !rig && (job->input.edges & EDGE_WRAPS) && job->input.width == width &&
+           /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): every format has a plane. */
            !(width & job->source.plane[job->source.planes - 1].shift_x);
 }
 

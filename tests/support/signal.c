@@ -104,7 +104,7 @@ double code_of(double signal, const picture *dst, int component, const sst_conve
 {
     const levels out = levels_of(&dst->frame, component);
     const double code = fmin(fmax(signal * out.span + out.zero, 0), picture_peak(dst));
-    if (!format_is_float(sst_format_describe(dst->frame.format)))
+    if (component >= 3 || !format_is_float(sst_format_describe(dst->frame.format)))
         return code;
     const double scale = conversion->scale[component] != 0 ? conversion->scale[component] : 1;
     return (code - conversion->mean[component]) * scale;

@@ -46,7 +46,9 @@ once_pan_moves_the_window() {
 
 once_a_program_builds_with_pkg_config() {
     [[ -f $build/Makefile ]] || skip "there is no build to install"
-    make -s -C "$build" DESTDIR="$PWD/root" install-libLTLIBRARIES install-pkgincludeHEADERS install-pkgconfigDATA
+    # Installing the FFmpeg bridge would link it again, under the tests that are running it.
+    make -s -C "$build" DESTDIR="$PWD/root" lib_LTLIBRARIES=libstitchstage.la \
+        install-libLTLIBRARIES install-pkgincludeHEADERS install-pkgconfigDATA
     export PKG_CONFIG_SYSROOT_DIR=$PWD/root PKG_CONFIG_PATH
     PKG_CONFIG_PATH=$(dirname "$(find "$PWD/root" -name stitchstage.pc)")
     local flags

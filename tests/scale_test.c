@@ -199,8 +199,8 @@ START_TEST(windows_may_lie_any_distance_away)
     picture src = noise(SST_FORMAT_NV12, 64, 32);
     picture dst = tagged_picture(SST_FORMAT_NV12, 40, 20);
     const sst_scale_params params = {.filter = SST_FILTER_LANCZOS, .no_wrap = _i};
-    run_scale(&dst, &src, &(scale_recipe){.params = params, .window = {0x1p1000, -1e300}});
-    assert_scaled(&dst, &src, &(scale_recipe){.params = params, .window = {6400, -1000}});
+    run_scale(&dst, &src, &(scale_recipe){.params = params, .window = {.x = 0x1p1000, .y = -1e300}});
+    assert_scaled(&dst, &src, &(scale_recipe){.params = params, .window = {.x = 6400, .y = -1000}});
     picture_free(&dst);
     picture_free(&src);
 }

@@ -89,8 +89,10 @@ DEVICE_FN void render_part(warp_scene scene, bool rig, pixel_box part, cell_scra
     for (bool split = false; team_any(split || next_cell(&walk, scene.view));) {
         const cell_kind kind = (cell_kind)team_least(
             survey_cell(&scratch->surveyed, read_anew(scene), rig, present_cell(&walk)));
-        const bool too_large = std::is_same_v<way, by_loads> && kind == CELL_SINGLE &&
-                               outgrows_tile(scene.job, scratch->surveyed.layer, room);
+        const bool too_large =
+            std::is_same_v<way, by_loads> && kind == CELL_SINGLE &&
+            !fits_tile(box_grown(scratch->surveyed.layer[0].hull, half_taps(scene.job->filter) + 1),
+                       element_size_of(&scene.job->source, 0), room);
         split = team_any((kind == CELL_EXACT || too_large) &&
                          split_cell(&walk, too_large ? CELL_SIDE / 2 : PART_SIDE));
         if (!split)
@@ -98,7 +100,7 @@ DEVICE_FN void render_part(warp_scene scene, bool rig, pixel_box part, cell_scra
     }
 }
 
-/* Without RIG, a job has none, and may take the direct way. */
+/* With textures, RIG says whether the job has one. Without, it may have. */
 template <typename way, bool RIG>
 static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
     warp_kernel(const __grid_constant__ warp_launch launch)
@@ -111,15 +113,17 @@ static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
     const pixel_box whole = find_pixels(warp, own, launch.zone_block_rows);
     if (team_any(box_is_empty(whole)))
         return;
+    const tile_room room = {warp * launch.tile_size, (warp + 1) * launch.tile_size};
+    constexpr bool ALWAYS_RIG = RIG && std::is_same_v<way, by_texture>;
     unsigned parts =
-        RIG ? 1U << WHOLE_PART : render_directly(scene, &launch.direct, whole, scratch[warp].surveyed.layer);
+        ALWAYS_RIG ? 1U << WHOLE_PART
+                   : render_directly<way>(scene, &launch.direct, whole, scratch[warp].surveyed.layer, room);
     if (!parts)
         return;
     pending_samples *pending = &scratch[warp].pending;
     clear_pending(pending, whole);
     for (; team_any(parts); parts &= parts - 1)
-        render_part<way>(scene, rig, part_of_cell(pending->box, lowest_bit(parts)), &scratch[warp],
-                         {warp * launch.tile_size, (warp + 1) * launch.tile_size});
+        render_part<way>(scene, rig, part_of_cell(pending->box, lowest_bit(parts)), &scratch[warp], room);
     team_sync();
     if (team_any(pending->any))
         render_pending(read_anew(scene), rig, pending);
@@ -165,8 +169,7 @@ static sst_status launch_views(const warp_job *job, const warp_frame *frames, in
     warp_launch launch;
     static_assert(sizeof launch <= PARAMETER_BYTES);
     launch.job = *job;
-    if (!RIG)
-        launch.direct = plan_direct(job, frames, views, view_count);
+    launch.direct = plan_direct(job, frames, views, view_count);
     launch.tile_size = std::is_same_v<way, by_texture> ? 0 : tile_size_for(job);
     memcpy(launch.frame, frames, frame_count * sizeof *frames);
     const int room = launch.VIEWS - divide_up(frame_count * (int)sizeof *frames, sizeof(launched_view));

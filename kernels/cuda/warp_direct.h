@@ -1,6 +1,6 @@
-/* The direct way through the commonest cell of the commonest warp: one textured input, the linear filter, and
- * no edge nearby. Everything that the host can work out has been, and what is left is one short run of code
- * with nothing to spill. It is about twice as fast as going through survey_cell and a quick pass. */
+/* The direct way through the commonest cell of the commonest warps: one input, and no edge nearby. Everything
+ * that the host can work out has been, and what is left is one short run of code with nothing to spill. It is
+ * about twice as fast as going through survey_cell and a quick pass. */
 #pragma once
 
 #include "kernels/cuda/warp_column.h"
@@ -12,23 +12,25 @@ enum direct_kind : uint8_t {
 };
 
 struct direct_plane {
-    float4 to_texture; /* From positions in the frame. */
+    float4 map; /* From positions in the frame to the texture's coordinates, or without one to samples. */
     jacobian growth;
     texture_scale texture;
 };
 
 struct direct_plan {
     direct_kind kind;
-    bool wraps;   /* The textures close the input's seam. */
+    bool wraps;   /* The input's seam is where each plane's rows end. */
     float growth; /* The most that any plane's footprint exceeds a pixel's. */
     direct_plane plane[SST_MAX_PLANES];
 };
 
-static inline direct_kind direct_kind_of(const warp_job *job, const warp_view *views, int view_count)
+static inline direct_kind direct_kind_of(const warp_job *job, bool textured, const warp_view *views,
+                                         int view_count)
 {
     const sst_format_info *from = &job->source;
     const sst_format_info *to = &job->target;
-    if (job->rig.count || job->filter != SST_FILTER_LINEAR || stage_has_lut(&job->color))
+    if (job->rig.count || job->filter == SST_FILTER_NEAREST || stage_has_lut(&job->color) ||
+        from->plane[0].channels == 3 || (!textured && (job->color.joint || sample_is_float(from->sample))))
         return DIRECT_NONE;
     uintptr_t placement = 0;
     for (int i = 0; i < view_count; i++)
@@ -47,14 +49,16 @@ static inline direct_kind direct_kind_of(const warp_job *job, const warp_view *v
 static inline direct_plan plan_direct(const warp_job *job, const warp_frame *frame, const warp_view *views,
                                       int view_count)
 {
+    const bool textured = frame->texture[0];
     const warp_view whole = {};
     const warp_scene scene = {job, frame, &whole};
-    direct_plan plan = {direct_kind_of(job, views, view_count), texture_wraps(scene, false), 0, {}};
+    direct_plan plan = {direct_kind_of(job, textured, views, view_count), texture_wraps(scene, false), 0, {}};
     for (int p = 0; p < job->source.planes && plan.kind != DIRECT_NONE; p++) {
         const layer_plane plane = plane_of_layer(scene, false, 0, p, 0, 0);
         const texture_scale texture = scale_of_texture(job, frame, p);
         const jacobian growth = growth_in_plane(&job->grid[p ? job->grids - 1 : 0], &plane);
-        plan.plane[p] = {map_to_texture(&plane, texture), growth, texture};
+        const float4 to_samples = {plane.scale_x, plane.offset_x, plane.scale_y, plane.offset_y};
+        plan.plane[p] = {textured ? map_to_texture(&plane, texture) : to_samples, growth, texture};
         plan.growth = max_float(plan.growth, largest_growth(growth));
     }
     return plan;
@@ -67,12 +71,20 @@ struct direct_cell {
     const cell_layer *layer;
     pixel_box box;
     float2 origin;
+    pixel_box hull; /* In the frame. Only tiles need it. */
+    tile_room room;
 };
 
-enum direct_verdict { DIRECT_TAKES, DIRECT_TOO_CURVED, DIRECT_REFUSES };
+DEVICE_FN pixel_box reach_of_plane(const direct_cell &at, int plane)
+{
+    return reach_in_plane(at.hull, &at.scene.job->source.plane[plane], half_taps(at.scene.job->filter) + 1);
+}
+
+enum direct_verdict { DIRECT_TAKES, DIRECT_TOO_LARGE, DIRECT_REFUSES };
 
 /* Lays the mesh, and checks it and the distance to every edge at the team's points. Texture reads are safe
  * anywhere, so a fair margin does in place of the hull. */
+template <bool TILED>
 DEVICE_FN direct_verdict survey_directly(direct_cell *at, cell_layer *layer, bool *stretched)
 {
     const warp_job *job = at->scene.job;
@@ -108,12 +120,26 @@ DEVICE_FN direct_verdict survey_directly(direct_cell *at, cell_layer *layer, boo
         layer->leeway = 1;
     team_sync();
 
-    const quartet across_shares = value_shares(across);
-    const quartet down_shares = value_shares(down);
-    const bool fits =
-        is_true_enough(job, false, quartet_dot(mix_rows(layer->patch.x, across_shares), down_shares) - dx,
-                       quartet_dot(mix_rows(layer->patch.y, across_shares), down_shares) - dy, center_x, y);
+    /* The nodes are true anyway, so where there is a tile to size, their threads find the hull instead. */
+    const mask_point probed = TILED
+                                  ? probe_mesh(&layer->patch, rank)
+                                  : position_in_mesh(&layer->patch, value_shares(across), value_shares(down));
+    bool fits =
+        (TILED && rank < MESH_NODES) || is_true_enough(job, false, probed.x - dx, probed.y - dy, center_x, y);
+    at->origin = {center_x + (float)view->input_left, center_y + (float)view->input_top};
     float margin = 5 + 0.1F * (fabsf(dy) + (at->plan->wraps ? 0 : fabsf(dx)));
+    if (TILED) {
+        const int at_x = (int)floorf(clamp_float(probed.x + at->origin.x, -1e6F, 1e6F));
+        const int at_y = (int)floorf(clamp_float(probed.y + at->origin.y, -1e6F, 1e6F));
+        at->hull = team_hull(box_of(at_x, at_y, at_x, at_y));
+        const pixel_box widest = box_grown(at->hull, 2 * half_taps(job->filter) + 4);
+        const pixel_box allowed = box_moved(face_pixels(input, face), view->input_left, view->input_top);
+        const int beyond = at->plan->wraps ? input->width / 2 : 0;
+        good &= widest.top >= allowed.top && widest.bottom <= allowed.bottom &&
+                widest.left >= allowed.left - beyond && widest.right <= allowed.right + beyond;
+        for (int p = 0; p < min_int(job->source.planes, 2); p++)
+            fits &= fits_tile(reach_of_plane(*at, p), element_size_of(&job->source, p), at->room);
+    }
     *stretched = false;
     if (job->antialias) {
         const footprint_range footprints = range_of_footprints(layer, box);
@@ -127,13 +153,12 @@ DEVICE_FN direct_verdict survey_directly(direct_cell *at, cell_layer *layer, boo
     good &= min_float(y, (float)input->height - y) > margin;
     if (!at->plan->wraps)
         good &= min_float(face_margin(input, face, x, y), min_float(x, (float)input->width - x)) > margin;
-    at->origin = {center_x + (float)view->input_left, center_y + (float)view->input_top};
-    return (direct_verdict)team_most(!good ? DIRECT_REFUSES : fits ? DIRECT_TAKES : DIRECT_TOO_CURVED);
+    return (direct_verdict)team_most(!good ? DIRECT_REFUSES : fits ? DIRECT_TAKES : DIRECT_TOO_LARGE);
 }
 
 /* Calls `render(s, t, steps, place)` for each batch of the thread's column, with positions in the coordinates
  * that `map` leads to. */
-template <int COUNT, bool STRETCHED, typename function>
+template <int COUNT, bool STRETCHED, bool BOUNDED, typename function>
 DEVICE_FN void walk_column(const direct_cell &at, const warp_grid *grid, float4 map, function render)
 {
     const thread_column own = column_of_thread(samples_in(at.box, grid->shift_x, grid->shift_y));
@@ -156,8 +181,8 @@ DEVICE_FN void walk_column(const direct_cell &at, const warp_grid *grid, float4 
         float t[COUNT];
         UNROLL
         for (int k = 0; k < COUNT; k++, down += mesh_at.step_down) {
-            s[k] = cubic_at(column.x, down);
-            t[k] = cubic_at(column.y, down);
+            s[k] = cubic_at(column.x, BOUNDED ? min_float(down, 1) : down);
+            t[k] = cubic_at(column.y, BOUNDED ? min_float(down, 1) : down);
         }
         render(s, t, steps,
                batch_place{own.column, own.first_row + first * own.row_step, own.row_step, own.rows - first});
@@ -191,52 +216,84 @@ DEVICE_FN void write_directly(warp_scene scene, int plane, batch_place place, co
         write_plane<SST_SAMPLE_U16, FIRST, CHANNELS, COUNT, true>(scene, plane, place, code);
 }
 
-/* Source plane PLANE, of CHANNELS channels, goes to the destination's plane of that number, or if SPLIT to
- * two. */
-template <int PLANE, int CHANNELS, bool SPLIT, bool STRETCHED>
-DEVICE_FN void direct_plane_pass(const direct_cell &at)
+/* Source plane PLANE, of CHANNELS channels, goes to the destination's plane of that number, or two channels
+ * to two planes. Samples are `found` times `unit`. */
+template <int PLANE, int CHANNELS, int COUNT>
+DEVICE_FN void finish_directly(warp_scene scene, batch_place place, const channels found[COUNT], float unit)
 {
-    constexpr int COUNT = CHANNELS == 1 || (CHANNELS == 2 && !STRETCHED) ? 8 : 4;
-    const warp_job *job = at.scene.job;
-    const direct_plane &own = at.plan->plane[PLANE];
+    const warp_job *job = scene.job;
     const bool swaps =
         CHANNELS == 4 && job->source.plane[0].component[0] != job->target.plane[0].component[0];
-    walk_column<COUNT, STRETCHED>(
-        at, PLANE ? &job->grid[job->grids - 1] : job->grid, own.to_texture,
-        [&](const float *s, const float *t, jacobian steps, batch_place place) {
-            channels code[COUNT];
-            fetch_directly<CHANNELS, COUNT, STRETCHED>(code, at, PLANE, s, t, steps);
-            UNROLL
-            for (int k = 0; k < COUNT; k++) {
-                const channels found = code[k];
-                /* Red and blue are converted alike, so their order does not matter to this. */
-                UNROLL
-                for (int c = 0; c < CHANNELS; c++)
-                    code[k].value[c] = (swaps && c % 2 == 0 ? found.value[2 - c] : found.value[c]) *
-                                           (own.texture.unit * job->color.gain[PLANE + c]) +
-                                       job->color.offset[PLANE + c];
-            }
-            write_directly<0, SPLIT ? 1 : CHANNELS, COUNT>(at.scene, PLANE, place, code);
-            if (SPLIT)
-                write_directly<1, 1, COUNT>(at.scene, 2, place, code);
-        });
+    channels code[COUNT];
+    UNROLL
+    for (int n = 0; n < COUNT * CHANNELS; n++) {
+        const int c = n % CHANNELS;
+        const float *value = found[n / CHANNELS].value;
+        /* Red and blue are converted alike, so their order does not matter to the gain. */
+        code[n / CHANNELS].value[c] =
+            (swaps && c % 2 == 0 ? value[2 - c] : value[c]) * (unit * job->color.gain[PLANE + c]) +
+            job->color.offset[PLANE + c];
+    }
+    if (CHANNELS == 2 && job->target.planes == 3) {
+        write_directly<0, 1, COUNT>(scene, 1, place, code);
+        write_directly<1, 1, COUNT>(scene, 2, place, code);
+    } else {
+        write_directly<0, CHANNELS, COUNT>(scene, PLANE, place, code);
+    }
 }
 
-template <bool STRETCHED> DEVICE_FN void direct_plane_passes(const direct_cell &at)
+template <int PLANE> DEVICE_FN const warp_grid *grid_of_plane(const warp_job *job)
+{
+    return PLANE ? &job->grid[job->grids - 1] : job->grid;
+}
+
+template <int PLANE, int CHANNELS, bool STRETCHED>
+DEVICE_FN void direct_plane_pass(by_texture, const direct_cell &at)
+{
+    constexpr int COUNT = CHANNELS == 1 || (CHANNELS == 2 && !STRETCHED) ? 8 : 4;
+    const direct_plane &own = at.plan->plane[PLANE];
+    const auto render = [&](const float *s, const float *t, jacobian steps, batch_place place) {
+        channels found[COUNT];
+        fetch_directly<CHANNELS, COUNT, STRETCHED>(found, at, PLANE, s, t, steps);
+        finish_directly<PLANE, CHANNELS, COUNT>(at.scene, place, found, own.texture.unit);
+    };
+    walk_column<COUNT, STRETCHED, false>(at, grid_of_plane<PLANE>(at.scene.job), own.map, render);
+}
+
+template <int PLANE, int CHANNELS, bool> DEVICE_FN void direct_plane_pass(by_loads, const direct_cell &at)
 {
     const warp_job *job = at.scene.job;
-    if (job->source.plane[0].channels == 4) {
-        direct_plane_pass<0, 4, false, STRETCHED>(at);
+    const warp_frame *frame = at.scene.frames;
+    const pixel_box reach = reach_of_plane(at, PLANE);
+    const int element_size = CHANNELS * job->source.sample_size;
+    const plane_rows rows = {frame->planes.data[PLANE], frame->planes.pitch[PLANE],
+                             row_size_of(&job->source, frame, PLANE)};
+    const int origin = fill_tile(at.room.start, rows, reach, element_size);
+    const int pitch = tile_pitch(reach, element_size);
+    const auto render = [&](const float *u, const float *v, jacobian, batch_place place) {
+        channels found[LOADED_BATCH];
+        read_tile<CHANNELS>(found, job, origin, pitch, {{u[0], u[1], u[2], u[3]}, {v[0], v[1], v[2], v[3]}});
+        finish_directly<PLANE, CHANNELS, LOADED_BATCH>(at.scene, place, found, 1);
+    };
+    const float4 map = at.plan->plane[PLANE].map;
+    walk_column<LOADED_BATCH, false, true>(
+        at, grid_of_plane<PLANE>(job), {map.x, map.y - (float)reach.left, map.z, map.w - (float)reach.top},
+        render);
+}
+
+template <typename way, bool STRETCHED> DEVICE_FN void direct_plane_passes(const direct_cell &at)
+{
+    const sst_format_info *format = &at.scene.job->source;
+    if (format->plane[0].channels == 4) {
+        direct_plane_pass<0, 4, STRETCHED>(way(), at);
         return;
     }
-    direct_plane_pass<0, 1, false, STRETCHED>(at);
-    if (job->target.planes == 2) {
-        direct_plane_pass<1, 2, false, STRETCHED>(at);
-    } else if (job->source.planes == 2) {
-        direct_plane_pass<1, 2, true, STRETCHED>(at);
-    } else if (job->source.planes == 3) {
-        direct_plane_pass<1, 1, false, STRETCHED>(at);
-        direct_plane_pass<2, 1, false, STRETCHED>(at);
+    direct_plane_pass<0, 1, STRETCHED>(way(), at);
+    if (format->planes == 2) {
+        direct_plane_pass<1, 2, STRETCHED>(way(), at);
+    } else if (format->planes == 3) {
+        direct_plane_pass<1, 1, STRETCHED>(way(), at);
+        direct_plane_pass<2, 1, STRETCHED>(way(), at);
     }
 }
 
@@ -249,8 +306,8 @@ DEVICE_FN void fetch_components(channels pixel[COUNT], const direct_cell &at, co
     float t[COUNT];
     UNROLL
     for (int k = 0; k < COUNT; k++) {
-        s[k] = x[k] * own.to_texture.x + own.to_texture.y;
-        t[k] = y[k] * own.to_texture.z + own.to_texture.w;
+        s[k] = x[k] * own.map.x + own.map.y;
+        t[k] = y[k] * own.map.z + own.map.w;
     }
     channels found[COUNT];
     fetch_directly<CHANNELS, COUNT, STRETCHED>(found, at, PLANE, s, t, steps);
@@ -264,21 +321,21 @@ template <bool STRETCHED> DEVICE_FN void direct_joint_pass(const direct_cell &at
 {
     constexpr int COUNT = 4;
     const warp_job *job = at.scene.job;
-    walk_column<COUNT, STRETCHED>(at, job->grid, {1, 0, 1, 0},
-                                  [&](const float *x, const float *y, jacobian steps, batch_place place) {
-                                      channels pixel[COUNT] = {};
-                                      fetch_components<0, 1, COUNT, STRETCHED>(pixel, at, x, y, steps);
-                                      if (job->source.planes == 2) {
-                                          fetch_components<1, 2, COUNT, STRETCHED>(pixel, at, x, y, steps);
-                                      } else {
-                                          fetch_components<1, 1, COUNT, STRETCHED>(pixel, at, x, y, steps);
-                                          fetch_components<2, 1, COUNT, STRETCHED>(pixel, at, x, y, steps);
-                                      }
-                                      UNROLL
-                                      for (int k = 0; k < COUNT; k++)
-                                          convert_pixel_by_matrix(&job->color, pixel[k].value);
-                                      write_batch<PASS_ALL, COUNT>(at.scene, job->grid, place, pixel);
-                                  });
+    walk_column<COUNT, STRETCHED, false>(
+        at, job->grid, {1, 0, 1, 0}, [&](const float *x, const float *y, jacobian steps, batch_place place) {
+            channels pixel[COUNT] = {};
+            fetch_components<0, 1, COUNT, STRETCHED>(pixel, at, x, y, steps);
+            if (job->source.planes == 2) {
+                fetch_components<1, 2, COUNT, STRETCHED>(pixel, at, x, y, steps);
+            } else {
+                fetch_components<1, 1, COUNT, STRETCHED>(pixel, at, x, y, steps);
+                fetch_components<2, 1, COUNT, STRETCHED>(pixel, at, x, y, steps);
+            }
+            UNROLL
+            for (int k = 0; k < COUNT; k++)
+                convert_pixel_by_matrix(&job->color, pixel[k].value);
+            write_batch<PASS_ALL, COUNT>(at.scene, job->grid, place, pixel);
+        });
 }
 
 template <bool STRETCHED> DEVICE_FN void direct_passes(const direct_cell &at)
@@ -286,22 +343,25 @@ template <bool STRETCHED> DEVICE_FN void direct_passes(const direct_cell &at)
     if (at.plan->kind == DIRECT_JOINT)
         direct_joint_pass<STRETCHED>(at);
     else
-        direct_plane_passes<STRETCHED>(at);
+        direct_plane_passes<by_texture, STRETCHED>(at);
 }
 
 /* Writes nothing unless it takes the cell. */
+template <typename way>
 DEVICE_FN direct_verdict try_directly(warp_scene scene, const direct_plan *plan, pixel_box box,
-                                      cell_layer *layer)
+                                      cell_layer *layer, tile_room room)
 {
-    direct_cell at = {scene, plan, layer, box, {}};
+    direct_cell at = {scene, plan, layer, box, {}, {}, room};
     bool stretched;
-    const direct_verdict verdict = survey_directly(&at, layer, &stretched);
+    const direct_verdict verdict = survey_directly<std::is_same_v<way, by_loads>>(&at, layer, &stretched);
     if (verdict != DIRECT_TAKES)
         return verdict;
     /* Most of a narrow cell's batch is past its end, which is too much waste at many taps each. */
-    if (team_any(stretched && box.right - box.left <= CELL_SIDE / 4))
+    if (team_any(stretched && (std::is_same_v<way, by_loads> || box.right - box.left <= CELL_SIDE / 4)))
         return DIRECT_REFUSES;
-    if (stretched)
+    if constexpr (std::is_same_v<way, by_loads>)
+        direct_plane_passes<way, false>(at);
+    else if (stretched)
         direct_passes<true>(at);
     else
         direct_passes<false>(at);
@@ -320,8 +380,9 @@ DEVICE_FN pixel_box part_of_cell(pixel_box whole, int part)
 }
 
 /* Returns a bit for each part that needs more care. */
+template <typename way>
 DEVICE_FN unsigned render_directly(warp_scene scene, const direct_plan *plan, pixel_box whole,
-                                   cell_layer *layer)
+                                   cell_layer *layer, tile_room room)
 {
     if (plan->kind == DIRECT_NONE)
         return 1U << WHOLE_PART;
@@ -331,9 +392,10 @@ DEVICE_FN unsigned render_directly(warp_scene scene, const direct_plan *plan, pi
         const pixel_box box = part_of_cell(whole, part);
         if (team_any(box_is_empty(box)))
             continue;
-        const int verdict = team_most(try_directly(read_anew(scene), plan + opaque_zero(), box, layer));
+        const int verdict =
+            team_most(try_directly<way>(read_anew(scene), plan + opaque_zero(), box, layer, room));
         if (part == WHOLE_PART &&
-            (verdict != DIRECT_TOO_CURVED || team_any(box.right - box.left <= CELL_SIDE / 2)))
+            (verdict != DIRECT_TOO_LARGE || team_any(box.right - box.left <= CELL_SIDE / 2)))
             return verdict == DIRECT_TAKES ? 0 : 1U << WHOLE_PART;
         rest |= (unsigned)(verdict != DIRECT_TAKES && part != WHOLE_PART) << part;
     }

@@ -10,7 +10,8 @@ DEVICE_FN bool changes_slowly(const rig_view *rig, const cell_layer *layer)
 {
     const pixel_box hull = layer->hull;
     const float side = (float)max_int(hull.right - hull.left, hull.bottom - hull.top);
-    return !layer->masked && side * rig->cameras[layer->id].map.cells_per_pixel < 6;
+    const bool small = side * layer->extent.unit < 0.09F; /* Radians. */
+    return !layer->masked && small && side * rig->cameras[layer->id].map.cells_per_pixel < 6;
 }
 
 /* Each thread readies one plane of one layer. Returns whether they all suit a quick pass. */
@@ -52,13 +53,16 @@ DEVICE_FN bool ready_planes(cell_scratch *scratch, warp_scene scene, bool rig, c
 }
 
 /* Returns whether every plane found room. */
-DEVICE_FN bool stage_planes(cell_scratch *scratch, const sst_format_info *format, const warp_grid *grid,
+DEVICE_FN bool stage_planes(cell_scratch *scratch, warp_scene scene, bool rig, const warp_grid *grid,
                             tile_room room)
 {
+    const sst_format_info *format = &scene.job->source;
+    const warp_frame *frame = layer_frame(scene, rig, scratch->surveyed.layer[0].id);
     bool staged = true;
     NO_UNROLL
     for (int i = grid->first_read; i < grid->end_read; i++)
-        staged &= stage_plane(&scratch->plane[0][i], format->plane[i].channels * format->sample_size, &room);
+        staged &= stage_plane(&scratch->plane[0][i], element_size_of(format, i),
+                              row_size_of(format, frame, i), &room);
     return staged;
 }
 
@@ -109,7 +113,7 @@ DEVICE_FN void render_cell(warp_scene scene, bool rig, cell_kind kind, cell_scra
         if (kind != CELL_EXACT) {
             bool quick = ready_planes<way>(scratch, scene, rig, grid) && simple;
             if (!TEXTURED && kind == CELL_SINGLE)
-                quick &= stage_planes(scratch, &scene.job->source, grid, room);
+                quick &= stage_planes(scratch, scene, rig, grid, room);
             if (quick) {
                 choose_quick_pass<way>(p, kind);
                 continue;

@@ -55,11 +55,7 @@ DEVICE_FN void read_quickly(by_loads, channels found[COUNT], const plane_request
         in_plane.u[k] = at.x[k] * plane.scale_x + plane.offset_x;
         in_plane.v[k] = at.y[k] * plane.scale_y + plane.offset_y;
     }
-    const int origin = request.readied->tile_origin;
-    unpack_batch<CHANNELS>(found,
-                           job->source.sample_size == 1
-                               ? filter_tile<uint8_t, CHANNELS>(origin, plane.pitch, job->filter, in_plane)
-                               : filter_tile<uint16_t, CHANNELS>(origin, plane.pitch, job->filter, in_plane));
+    read_tile<CHANNELS>(found, job, request.readied->tile_origin, plane.pitch, in_plane);
 }
 
 /* Reads CHANNELS components from FIRST on, out of plane `index`. */

@@ -12,34 +12,44 @@ struct tile_room {
     int start, end;
 };
 
-/* Whether the first plane, with the taps of an unstretched filter, is too much for a tile. */
-DEVICE_FN bool outgrows_tile(const warp_job *job, const cell_layer *layer, tile_room room)
+DEVICE_FN int element_size_of(const sst_format_info *format, int plane)
 {
-    const int margin = 2 * half_taps(job->filter) + 2;
-    const int element_size = job->source.plane[0].channels * job->source.sample_size;
-    const int64_t pitch = (layer->hull.right - layer->hull.left + margin) * element_size + 8;
-    return pitch * (layer->hull.bottom - layer->hull.top + margin) > room.end - room.start;
+    return format->plane[plane].channels * format->sample_size;
 }
 
-template <typename unit>
-DEVICE_FN void copy_rows(unsigned char *to, int to_pitch, const unsigned char *from, int from_pitch,
-                         int row_size, int rows)
+DEVICE_FN int row_size_of(const sst_format_info *format, const warp_frame *frame, int plane)
 {
-    const int units = row_size / (int)sizeof(unit);
+    return subsampled(frame->planes.width, format->plane[plane].shift_x) * element_size_of(format, plane);
+}
+
+/* A plane's rows, which continue from their end to their start. */
+struct plane_rows {
+    const unsigned char *data;
+    int pitch, size;
+};
+
+/* Copies bytes `box.left` to `box.right` of rows `box.top` to `box.bottom`. */
+template <typename unit>
+DEVICE_FN void copy_rows(unsigned char *to, int to_pitch, plane_rows from, pixel_box box)
+{
+    const int rank = TEAM_RANK;
+    const int units = (box.right - box.left) / (int)sizeof(unit);
     /* Short rows go two or four at once. */
     const int row_shift = units <= TEAM_SIZE / 4 ? 2 : units <= TEAM_SIZE / 2;
-    const int first_row = (TEAM_RANK << row_shift) / TEAM_SIZE;
+    const int first_row = (rank << row_shift) / TEAM_SIZE;
     NO_UNROLL
-    for (int column = TEAM_RANK & (TEAM_SIZE - 1) >> row_shift; column < units; column += TEAM_SIZE) {
-        const unsigned char *source = from + (ptrdiff_t)first_row * from_pitch + column * sizeof(unit);
+    for (int column = rank & (TEAM_SIZE - 1) >> row_shift; column < units; column += TEAM_SIZE) {
+        int offset = box.left + column * (int)sizeof(unit);
+        offset += offset < 0 ? from.size : offset >= from.size ? -from.size : 0;
+        const unsigned char *source = from.data + (ptrdiff_t)(box.top + first_row) * from.pitch + offset;
         unsigned char *target = to + first_row * to_pitch + column * sizeof(unit);
-#pragma unroll 4
-        for (int row = first_row; row < rows; row += 1 << row_shift) {
+#pragma unroll 8
+        for (int row = box.top + first_row; row < box.bottom; row += 1 << row_shift) {
             if (sizeof(unit) == 4)
                 __pipeline_memcpy_async(target, source, 4);
             else
                 *(unit *)target = __ldg((const unit *)source);
-            source += (ptrdiff_t)from_pitch << row_shift;
+            source += (ptrdiff_t)from.pitch << row_shift;
             target += to_pitch << row_shift;
         }
     }
@@ -47,41 +57,59 @@ DEVICE_FN void copy_rows(unsigned char *to, int to_pitch, const unsigned char *f
     __pipeline_wait_prior(0);
 }
 
+/* Whole words, with one to spare for where the first starts. An odd number of elements spreads a column over
+ * all banks. */
+DEVICE_FN int tile_pitch(pixel_box reach, int element_size)
+{
+    const int words = divide_up((reach.right - reach.left) * element_size + (element_size < 4 ? 3 : 0), 4);
+    return (words | (element_size == 8 ? 2 : 1)) * 4;
+}
+
+DEVICE_FN bool fits_tile(pixel_box reach, int element_size, tile_room room)
+{
+    return (int64_t)tile_pitch(reach, element_size) * (reach.bottom - reach.top) <= room.end - room.start;
+}
+
+/* Copies the samples in `reach`, which is at most a row's length past either side, to the tile at `start`.
+ * Returns where the first one is. */
+DEVICE_FN int fill_tile(int start, plane_rows from, pixel_box reach, int element_size)
+{
+    const int pitch = tile_pitch(reach, element_size);
+    const pixel_box bytes =
+        box_of(reach.left * element_size, reach.top, reach.right * element_size, reach.bottom);
+    const bool by_words = ((uintptr_t)from.data | (unsigned)from.pitch | (unsigned)from.size) % 4 == 0;
+    team_sync();
+    if (by_words)
+        copy_rows<uint32_t>(tiles + start, pitch, from,
+                            box_of(bytes.left & ~3, bytes.top, (bytes.right + 3) & ~3, bytes.bottom));
+    else
+        copy_rows<uint8_t>(tiles + start, pitch, from, bytes);
+    team_sync();
+    return start + (by_words ? bytes.left & 3 : 0);
+}
+
 /* Points the plane at its copy, and takes that out of `room`. False if it does not fit, or taps cross an
  * edge. */
-DEVICE_FN bool stage_plane(readied_plane *readied, int element_size, tile_room *room)
+DEVICE_FN bool stage_plane(readied_plane *readied, int element_size, int row_size, tile_room *room)
 {
     cell_plane *where = &readied->where;
-    const layer_plane plane = where->plane;
     const pixel_box reach = where->reach;
-    const int start = reach.left * element_size;
-    const int end = reach.right * element_size;
-    const int lead = (int)(((uintptr_t)plane.data + start) % 4);
-    const int words = divide_up(lead + end - start, 4);
-    /* An odd number of units in a row spreads a column over all banks. */
-    const int pitch = element_size == 8 ? (words | 2) * 4 : (words | 1) * 4;
-    const int rows = reach.bottom - reach.top;
     if (team_any(!readied->suits_loads || where->crosses_x || where->crosses_y ||
-                 (int64_t)pitch * rows > room->end - room->start))
+                 !fits_tile(reach, element_size, *room)))
         return false;
-
-    unsigned char *tile = tiles + room->start;
-    const unsigned char *from = plane.data + (ptrdiff_t)reach.top * plane.pitch + start;
-    if (plane.pitch % 4 == 0 && start >= lead && start - lead + 4 * words <= plane.box.right * element_size)
-        copy_rows<uint32_t>(tile, pitch, from - lead, plane.pitch, 4 * words, rows);
-    else
-        copy_rows<uint8_t>(tile + lead, pitch, from, plane.pitch, end - start, rows);
-    team_sync();
+    const int origin =
+        fill_tile(room->start, {where->plane.data, where->plane.pitch, row_size}, reach, element_size);
+    const int pitch = tile_pitch(reach, element_size);
     if (TEAM_RANK == 0) {
-        readied->tile_origin = room->start + lead;
-        where->plane.data = tile + lead;
+        readied->tile_origin = origin;
+        where->plane.data = tiles + origin;
         where->plane.pitch = pitch;
         where->plane.offset_x -= (float)reach.left;
         where->plane.offset_y -= (float)reach.top;
         where->plane.box = box_moved(reach, -reach.left, -reach.top);
     }
     team_sync();
-    room->start += divide_up(pitch * rows, 16) * 16;
+    room->start += divide_up(pitch * (reach.bottom - reach.top), 16) * 16;
     return true;
 }
 
@@ -127,4 +155,13 @@ static __device__ __noinline__ loaded_batch<CHANNELS> filter_tile(int origin, in
     if (filter == SST_FILTER_LANCZOS)
         return filter_batch<sample, CHANNELS, SST_FILTER_LANCZOS>(origin, pitch, at);
     return filter_batch<sample, CHANNELS, SST_FILTER_LINEAR>(origin, pitch, at);
+}
+
+template <int CHANNELS>
+DEVICE_FN void read_tile(channels found[LOADED_BATCH], const warp_job *job, int origin, int pitch,
+                         plane_positions at)
+{
+    unpack_batch<CHANNELS>(found, job->source.sample_size == 1
+                                      ? filter_tile<uint8_t, CHANNELS>(origin, pitch, job->filter, at)
+                                      : filter_tile<uint16_t, CHANNELS>(origin, pitch, job->filter, at));
 }

@@ -242,6 +242,29 @@ MATH_FN footprint_range range_of_footprints(const cell_layer *layer, pixel_box b
 
 typedef enum layer_fit { FIT_FAILS, FIT_COVERS_PART, FIT_COVERS_ALL } layer_fit;
 
+MATH_FN mask_point position_in_mesh(const mesh *patch, quartet across, quartet down)
+{
+    const mask_point found = {quartet_dot(mix_rows(patch->x, across), down),
+                              quartet_dot(mix_rows(patch->y, across), down)};
+    return found;
+}
+
+/* For a node, a corner of the mesh's hull; for another point, what the mesh gives there. */
+MATH_FN mask_point probe_mesh(const mesh *patch, int point)
+{
+    const bool node = point < MESH_NODES;
+    const quartet across = node ? hull_shares(point & 3) : value_shares(point_across(point));
+    const quartet down = node ? hull_shares(point >> 2) : value_shares(point_down(point));
+    return position_in_mesh(patch, across, down);
+}
+
+/* The box round all members' boxes of truncated positions. */
+MATH_FN pixel_box team_hull(pixel_box own)
+{
+    return box_grown(
+        box_of(team_least(own.left), team_least(own.top), team_most(own.right), team_most(own.bottom)), 1);
+}
+
 /* Lays the mesh through the projected points. The nodes' members then find its hull, the others its error. */
 MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *job, bool rig, int id,
                             pixel_box box)
@@ -252,10 +275,9 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
     bool leaves = false;
     FOR_EACH_MEMBER (n) {
         const bool node = n < MESH_NODES;
-        const quartet across = node ? hull_shares(n & 3) : value_shares(point_across(n));
-        const quartet down = node ? hull_shares(n >> 2) : value_shares(point_down(n));
-        const float x = quartet_dot(mix_rows(layer->patch.x, across), down);
-        const float y = quartet_dot(mix_rows(layer->patch.y, across), down);
+        const mask_point probed = probe_mesh(&layer->patch, n);
+        const float x = probed.x;
+        const float y = probed.y;
         const float at_x = x + layer->origin_x;
         const float at_y = y + layer->origin_y;
         strays |=
@@ -267,8 +289,7 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
     }
     if (team_any(strays))
         return FIT_FAILS;
-    hull = box_of(team_least(hull.left) - 1, team_least(hull.top) - 1, team_most(hull.right) + 1,
-                  team_most(hull.bottom) + 1);
+    hull = team_hull(hull);
     const footprint_range none = {0, 1, 1};
     const footprint_range footprints = job->antialias ? range_of_footprints(layer, box) : none;
     const bool covers = !team_any(leaves);
@@ -472,6 +493,14 @@ typedef struct cell_plane {
     bool crosses_x, crosses_y; /* Taps may leave the plane's box, so each sample must be checked. */
 } cell_plane;
 
+/* The samples of a plane within `margin` of them from a box of pixels. */
+MATH_FN pixel_box reach_in_plane(pixel_box hull, const sst_plane_info *layout, int margin)
+{
+    return box_grown(box_of(hull.left >> layout->shift_x, hull.top >> layout->shift_y,
+                            hull.right >> layout->shift_x, hull.bottom >> layout->shift_y),
+                     margin);
+}
+
 MATH_FN cell_plane plane_of_cell(warp_scene scene, bool rig, const cell_layer *layer, const warp_grid *grid,
                                  int index)
 {
@@ -485,11 +514,8 @@ MATH_FN cell_plane plane_of_cell(warp_scene scene, bool rig, const cell_layer *l
     /* Along a row or a column, the corner of a slanted filter lies up to the root of 2 further out. */
     const float taps = (float)half_taps(scene.job->filter);
     const int margin = (int)(result.stretched ? min_float(taps * 1.5F * widest + 2, 1e6F) : taps + 1);
-    const sst_plane_info *layout = &scene.job->source.plane[index];
     const pixel_box hull = box_moved(layer->hull, layer_left(scene, rig), layer_top(scene, rig));
-    result.reach =
-        box_of((hull.left >> layout->shift_x) - margin, (hull.top >> layout->shift_y) - margin,
-               (hull.right >> layout->shift_x) + margin, (hull.bottom >> layout->shift_y) + margin);
+    result.reach = reach_in_plane(hull, &scene.job->source.plane[index], margin);
     result.crosses_x = result.reach.left < plane->box.left || result.reach.right > plane->box.right;
     result.crosses_y = result.reach.top < plane->box.top || result.reach.bottom > plane->box.bottom;
     return result;

@@ -113,6 +113,11 @@ MATH_FN pixel_box box_moved(pixel_box box, int x, int y)
     return box_of(box.left + x, box.top + y, box.right + x, box.bottom + y);
 }
 
+MATH_FN pixel_box box_grown(pixel_box box, int margin)
+{
+    return box_of(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin);
+}
+
 MATH_FN pixel_box box_cut(pixel_box a, pixel_box b)
 {
     return box_of(max_int(a.left, b.left), max_int(a.top, b.top), min_int(a.right, b.right),

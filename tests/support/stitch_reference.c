@@ -248,11 +248,7 @@ static bool check_sample(const reference *model, int component, int x, int y)
         return false;
     const double low = code_of(range.low, image, component, &plain);
     const double high = code_of(range.high, image, component, &plain);
-    /* With textures, the cameras' shares are interpolated over a few rows, which shows where they differ. */
-    const bool interpolated =
-        test_memory == SST_MEMORY_CUDA && model->filter == SST_FILTER_LINEAR && count > 1;
-    const double tolerance = interpolated ? 1 + picture_peak(image) / 128 : 1;
-    if (!(found >= low - tolerance && found <= high + tolerance))
+    if (!(found >= low - 1 && found <= high + 1))
         ck_abort_msg("%s, filter %d: component %d at %d, %d is %g, outside %g..%g",
                      sst_format_describe(image->frame.format)->name, model->filter, component, x, y, found,
                      low, high);

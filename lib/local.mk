@@ -56,6 +56,8 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/warp.h \
 	kernels/cpu/warp_group.h \
 	kernels/cpu/warp_pass.c \
+	kernels/cpu/warp_permute.c \
+	kernels/cpu/warp_permute.h \
 	kernels/cpu/warp_read.c \
 	kernels/cpu/warp_write.c \
 	kernels/cuda/crop.h \

@@ -1,5 +1,5 @@
 /* Filters one plane at the positions of a group, in loops that compilers turn into vector gathers. */
-#include "kernels/cpu/warp_group.h"
+#include "kernels/cpu/warp_permute.h"
 
 /* Cubic and Lanczos filters read this many neighbours at a time. */
 enum { RUN_TAPS = 4 };
@@ -97,60 +97,100 @@ MATH_FN void find_stretches(group_footprints *restrict prints, const group_steps
 /* A plane, and where in it a group's samples lie. */
 typedef struct group_source {
     layer_plane plane;
+    bool permutes;
     group_values u, v;
 } group_source;
 
-MATH_FN channels gather_bilinear(const layer_plane *plane, element_shape element, float u, float v)
+/* Mixes the pair of taps at offset `upper` with the pair at `lower`, which is read `backwards` if need be. */
+MATH_FN channels mix_taps(const unsigned char *data, int upper, int lower, bool backwards,
+                          element_shape element, float right, float down)
 {
-    float right;
-    float down;
-    const int column = first_tap(SST_FILTER_LINEAR, u, plane->box.left, plane->box.right, &right);
-    const int row = first_tap(SST_FILTER_LINEAR, v, 0, plane->box.bottom, &down);
-    const int first = row * plane->pitch + column * element.size * element.channels;
     channels found = {{0}};
     UNROLL
     for (int c = 0; c < element.channels; c++) {
         float line[2];
         UNROLL
         for (int j = 0; j < 2; j++) {
-            const int offset = first + j * plane->pitch;
             const int count = 2 * element.channels;
-            const float left = run_sample(plane->data, offset, element.size, count, j, c);
-            line[j] = left +
-                      (run_sample(plane->data, offset, element.size, count, j, element.channels + c) - left) *
-                          right;
+            const float first = run_sample(data, j ? lower : upper, element.size, count, j && backwards, c);
+            const float second = run_sample(data, j ? lower : upper, element.size, count, j && backwards,
+                                            element.channels + c);
+            line[j] = first + (second - first) * right;
         }
         found.value[c] = line[0] + (line[1] - line[0]) * down;
     }
     return found;
 }
 
-/* Adds one tap to each sum or, with no `prints`, sets it to the plain bilinear sample. */
-MATH_FN void gather_taps(group_values *const out[4], const group_source *from, element_shape element,
+/* One tap of each sample of a group. */
+typedef struct located_taps {
+    group_taps taps;
+    group_values right, down;
+    float share[GROUP_COLUMNS];
+} located_taps;
+
+/* With no `prints`, the tap is at the sample's own position. */
+MATH_FN void locate_taps(located_taps *restrict found, const group_source *from, element_shape element,
                          const group_footprints *prints, tap_index tap)
 {
-    const layer_plane plane = from->plane;
-    group_values *const to[4] = {out[0], out[1], out[2], out[3]};
-    float x[GROUP_COLUMNS];
-    float y[GROUP_COLUMNS];
-    float share[GROUP_COLUMNS];
+    const pixel_box box = from->plane.box;
+    float x[GROUP_COLUMNS] = {0};
+    float y[GROUP_COLUMNS] = {0};
     for (int i = 0; i < (prints ? GROUP_COLUMNS : 0); i++) {
         const tap_grid taps = taps_of_column(prints, i);
         x[i] = tap_x(taps, tap);
         y[i] = tap_y(taps, tap);
-        share[i] = tap_share(taps, tap) * tap_unit(taps);
+        found->share[i] = tap_share(taps, tap) * tap_unit(taps);
     }
-    for (int n = 0; n < GROUP_SIZE; n += GROUP_COLUMNS) {
+    for (int first = 0; first < GROUP_SIZE; first += GROUP_COLUMNS) {
         INDEPENDENT_ITERATIONS
         for (int i = 0; i < GROUP_COLUMNS; i++) {
-            const float u = from->u.at[n + i];
-            const float v = from->v.at[n + i];
-            const channels found =
-                gather_bilinear(&plane, element, prints ? u + x[i] : u, prints ? v + y[i] : v);
+            const int n = first + i;
+            const int column =
+                first_tap(SST_FILTER_LINEAR, from->u.at[n] + x[i], box.left, box.right, &found->right.at[n]);
+            found->taps.offset[n] = column * element.size * element.channels;
+            found->taps.row[n] =
+                first_tap(SST_FILTER_LINEAR, from->v.at[n] + y[i], 0, box.bottom, &found->down.at[n]);
+        }
+    }
+}
+
+/* Sets each result or, if it `adds`, adds the tap's share. If `permuted`, the taps have been fetched. */
+MATH_FN void mix_located(group_values *const out[4], const located_taps *found, const layer_plane *from,
+                         element_shape element, bool permuted, bool adds)
+{
+    const unsigned char *data = permuted ? (const unsigned char *)found->taps.upper : from->data;
+    const int pitch = permuted ? (int)sizeof found->taps.upper : from->pitch;
+    group_values *const to[4] = {out[0], out[1], out[2], out[3]};
+    for (int first = 0; first < GROUP_SIZE; first += GROUP_COLUMNS) {
+        INDEPENDENT_ITERATIONS
+        for (int i = 0; i < GROUP_COLUMNS; i++) {
+            const int n = first + i;
+            const int upper =
+                permuted ? n * (int)sizeof(uint32_t) : found->taps.row[n] * pitch + found->taps.offset[n];
+            const channels tap = mix_taps(data, upper, upper + pitch, !permuted, element, found->right.at[n],
+                                          found->down.at[n]);
             UNROLL
             for (int c = 0; c < element.channels; c++)
-                to[c]->at[n + i] = prints ? to[c]->at[n + i] + found.value[c] * share[i] : found.value[c];
+                to[c]->at[n] = adds ? to[c]->at[n] + tap.value[c] * found->share[i] : tap.value[c];
         }
+    }
+}
+
+/* Adds one tap to each sum or, with no `prints`, sets it to the plain bilinear sample. */
+MATH_FN void gather_taps(group_values *const out[4], const group_source *from, element_shape element,
+                         const group_footprints *prints, tap_index tap)
+{
+    const layer_plane *plane = &from->plane;
+    const int element_size = element.size * element.channels;
+    located_taps found;
+    locate_taps(&found, from, element, prints, tap);
+    if (element_size <= 2 && from->permutes) {
+        permute_taps(&found.taps, plane->data, plane->pitch, 2 * element_size,
+                     plane->box.right * element_size);
+        mix_located(out, &found, plane, element, true, prints != NULL);
+    } else {
+        mix_located(out, &found, plane, element, false, prints != NULL);
     }
 }
 
@@ -365,6 +405,7 @@ MATH_FN void read_plane(void *context, int index, int worker)
     const sst_filter filter = read->job->filter;
     group_source from;
     from.plane = where->plane;
+    from.permutes = can_permute_taps();
     for (int n = 0; n < GROUP_SIZE; n++) {
         from.u.at[n] = read->at->x.at[n] * from.plane.scale_x + from.plane.offset_x;
         from.v.at[n] = read->at->y.at[n] * from.plane.scale_y + from.plane.offset_y;

@@ -102,7 +102,7 @@ DEVICE_FN void render_part(warp_scene scene, bool rig, pixel_box part, cell_scra
 
 /* With textures, RIG says whether the job has one. Without, it may have. */
 template <typename way, bool RIG>
-static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
+static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, RIG ? 6 : 8)
     warp_kernel(const __grid_constant__ warp_launch launch)
 {
     __shared__ cell_scratch scratch[BLOCK_WARPS];
@@ -122,6 +122,14 @@ static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, 6)
         return;
     pending_samples *pending = &scratch[warp].pending;
     clear_pending(pending, whole);
+    /* What is left of a zone lies on the pole. Its time is mostly that of fetching code which is rarely run,
+     * so it goes straight to the code that it would end in. */
+    const bool on_pole = !RIG && (int)blockIdx.y < launch.zone_block_rows &&
+                         launch.direct.kind != DIRECT_NONE && !launch.job.antialias;
+    if (on_pole) {
+        add_all_pending(pending, &launch.job);
+        parts = 0;
+    }
     for (; team_any(parts); parts &= parts - 1)
         render_part<way>(scene, rig, part_of_cell(pending->box, lowest_bit(parts)), &scratch[warp], room);
     team_sync();

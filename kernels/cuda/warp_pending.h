@@ -40,6 +40,17 @@ DEVICE_FN void add_pending(pending_samples *pending, const warp_job *job, int g,
     }
 }
 
+DEVICE_FN void add_all_pending(pending_samples *pending, const warp_job *job)
+{
+    for (int g = 0; g < job->grids; g++) {
+        const pixel_box samples = samples_in(pending->box, job->grid[g].shift_x, job->grid[g].shift_y);
+        if (TEAM_RANK < samples.right - samples.left)
+            pending->rows[g][TEAM_RANK] = __funnelshift_lc(~0U, 0, samples.bottom - samples.top);
+    }
+    if (TEAM_RANK == 0)
+        pending->any = true;
+}
+
 /* Shares the samples out evenly, as they often lie in just a few columns. */
 DEVICE_FN void render_pending(warp_scene scene, bool rig, const pending_samples *pending)
 {

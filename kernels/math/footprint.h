@@ -70,13 +70,14 @@ typedef struct tap_grid {
  * that no step in sharpness shows. Many taps may lie a little further apart. */
 MATH_FN tap_line tap_line_along(float x, float y, float length)
 {
-    const float reach = 0.86F * min_float(length, 1e5F) - 0.25F;
-    const float spacing = clamp_float(0.8F + reach / 24, 1, 1.2F) * max_float(reach * (1 / DENSE_STRETCH), 1);
+    const float reach = 0.86F * length - 0.25F;
+    const float spacing = max_float(clamp_float(0.8F + reach / 24, 1, 1.2F), reach * (1.2F / DENSE_STRETCH));
     const float tent = max_float(real_divide(reach, spacing), 1.5F);
     const float step = spacing * stretch_share(length);
-    const int pairs = (int)(tent + 0.499F);
-    const tap_line line = {x * step, y * step, step > 0 ? min_float(tent, (float)pairs + 0.5F) : 1,
-                           step > 0 ? 2 * pairs : 1};
+    /* Written without choices, which would keep the CPU's loops from being vectorised. */
+    const int spread = length > STRETCH_ONSET;
+    const int count = 1 + spread * (2 * (int)(tent + 0.499F) - 1);
+    const tap_line line = {x * step, y * step, min_float(tent, (float)(count + 1) / 2), count};
     return line;
 }
 

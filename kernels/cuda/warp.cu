@@ -102,7 +102,7 @@ DEVICE_FN void render_part(warp_scene scene, bool rig, pixel_box part, cell_scra
 
 /* With textures, RIG says whether the job has one. Without, it may have. */
 template <typename way, bool RIG>
-static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, RIG ? 6 : 8)
+static __global__ void __launch_bounds__(BLOCK_WARPS *TEAM_SIZE, RIG ? 6 : 7)
     warp_kernel(const __grid_constant__ warp_launch launch)
 {
     __shared__ cell_scratch scratch[BLOCK_WARPS];

@@ -93,8 +93,19 @@ DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const
     }
 }
 
+/* Whether the row past each end of a plane is its end row, half a turn on. */
+DEVICE_FN bool texture_has_poles(warp_scene scene, bool rig, int index)
+{
+    const warp_job *job = scene.job;
+    const int poles = EDGE_TOP_POLE | EDGE_BOTTOM_POLE;
+    const int shift = job->source.plane[index].shift_y;
+    return texture_wraps(scene, rig) && (job->input.edges & poles) == poles &&
+           job->input.height == scene.frames->planes.height &&
+           (!shift || (job->input.height % 2 == 0 && first_sample_y(job->siting, shift) == 1));
+}
+
 /* Filters one position, unless taps fall where the texture would not find the right samples. A footprint as
- * wide as those on a pole takes in the far side anyway, so there the first row may stand in for what is past
+ * wide as those on a pole takes in the far side anyway, so there the end row may stand in for what is past
  * it. */
 DEVICE_FN bool filter_by_texture(channels *sum, warp_scene scene, bool rig, int layer, int index,
                                  const layer_plane *plane, tap_grid taps, float u, float v)
@@ -102,26 +113,30 @@ DEVICE_FN bool filter_by_texture(channels *sum, warp_scene scene, bool rig, int 
     const warp_frame *frame = layer_frame(scene, rig, layer);
     if (!frame->texture[0])
         return false;
-    const camera_model *input = &scene.job->input;
-    const int poles = EDGE_TOP_POLE | EDGE_BOTTOM_POLE;
-    pixel_box box = texture_box(scene, rig, plane->box);
-    if (taps.major.count > 32 && texture_wraps(scene, rig) && (input->edges & poles) == poles &&
-        input->height == frame->planes.height)
-        box = box_of(box.left, box.left, box.right, box.right);
-    if (!box_holds(box, u, v, tap_reach_x(taps), tap_reach_y(taps)))
-        return false;
+    float far_share = 0;
+    if (!box_holds(texture_box(scene, rig, plane->box), u, v, tap_reach_x(taps), tap_reach_y(taps))) {
+        if (!texture_has_poles(scene, rig, index) || (taps.major.count > 1 && taps.major.count <= 32))
+            return false;
+        far_share = taps.major.count > 1 ? 0 : max_float(-v, v - (float)(plane->box.bottom - 1));
+    }
     const texture_scale texture = scale_of_texture(scene.job, frame, index);
-    const float s = (u + 0.5F) * texture.per_column;
-    const float t = (v + 0.5F) * texture.per_row;
-    /* Unless a texture's place among the parameters is a constant, the compiler loops round each fetch. */
-    if (index == 0 && scene.job->source.plane[0].channels == 1)
-        fetch_taps<1, 1>(sum, frame->texture[0], texture, taps, &s, &t);
-    else if (index == 0)
-        fetch_taps<4, 1>(sum, frame->texture[0], texture, taps, &s, &t);
-    else if (index == 1)
-        fetch_taps<2, 1>(sum, frame->texture[1], texture, taps, &s, &t);
-    else
-        fetch_taps<1, 1>(sum, frame->texture[2], texture, taps, &s, &t);
+    NO_UNROLL
+    for (int far = 0; far <= (far_share > 0); far++) {
+        const float s = (u + 0.5F) * texture.per_column + (far ? 0.5F : 0);
+        const float t = (v + 0.5F) * texture.per_row;
+        channels found;
+        /* Unless a texture's place among the parameters is a constant, the compiler loops round each fetch.
+         */
+        if (index == 0 && scene.job->source.plane[0].channels == 1)
+            fetch_taps<1, 1>(&found, frame->texture[0], texture, taps, &s, &t);
+        else if (index == 0)
+            fetch_taps<4, 1>(&found, frame->texture[0], texture, taps, &s, &t);
+        else if (index == 1)
+            fetch_taps<2, 1>(&found, frame->texture[1], texture, taps, &s, &t);
+        else
+            fetch_taps<1, 1>(&found, frame->texture[2], texture, taps, &s, &t);
+        add_channels(sum, found, far ? far_share : 1 - far_share);
+    }
     return true;
 }
 

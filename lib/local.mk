@@ -96,6 +96,8 @@ libstitchstage_la_SOURCES = \
 	kernels/math/texture_job.h \
 	kernels/math/texture_sampler.h \
 	kernels/math/warp_cell.h \
+	kernels/math/warp_filter.h \
+	kernels/math/warp_fit.h \
 	kernels/math/warp_job.h \
 	kernels/math/warp_pixel.h \
 	kernels/math/warp_plane.h \
@@ -223,6 +225,8 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/warp.cu \
 	kernels/cuda/warp_column.h \
 	kernels/cuda/warp_direct.h \
+	kernels/cuda/warp_direct_passes.h \
+	kernels/cuda/warp_direct_plan.h \
 	kernels/cuda/warp_general.h \
 	kernels/cuda/warp_load.h \
 	kernels/cuda/warp_pass.h \

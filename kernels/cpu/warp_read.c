@@ -159,7 +159,8 @@ MATH_FN void locate_taps(located_taps *restrict found, const group_source *from,
 MATH_FN void mix_located(group_values *const out[4], const located_taps *found, const layer_plane *from,
                          element_shape element, bool permuted, bool adds)
 {
-    const unsigned char *data = permuted ? (const unsigned char *)found->taps.upper : from->data;
+    const unsigned char *data =
+        permuted ? (const unsigned char *)&found->taps + offsetof(group_taps, upper) : from->data;
     const int pitch = permuted ? (int)sizeof found->taps.upper : from->pitch;
     group_values *const to[4] = {out[0], out[1], out[2], out[3]};
     for (int first = 0; first < GROUP_SIZE; first += GROUP_COLUMNS) {

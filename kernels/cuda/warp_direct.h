@@ -78,7 +78,8 @@ DEVICE_FN direct_verdict survey_directly(direct_cell *at, cell_layer *layer, boo
     good &= min_float(y, (float)input->height - y) > margin;
     if (!at->plan->wraps)
         good &= min_float(face_margin(input, face, x, y), min_float(x, (float)input->width - x)) > margin;
-    return (direct_verdict)team_most(!good ? DIRECT_REFUSES : fits ? DIRECT_TAKES : DIRECT_TOO_LARGE);
+    const direct_verdict if_good = fits ? DIRECT_TAKES : DIRECT_TOO_LARGE;
+    return (direct_verdict)team_most(good ? if_good : DIRECT_REFUSES);
 }
 
 /* Writes nothing unless it takes the cell. */

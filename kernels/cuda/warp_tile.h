@@ -40,8 +40,9 @@ DEVICE_FN void copy_rows(unsigned char *to, int to_pitch, plane_rows from, pixel
     NO_UNROLL
     for (int column = rank & (TEAM_SIZE - 1) >> row_shift; column < units; column += TEAM_SIZE) {
         int offset = box.left + column * (int)sizeof(unit);
-        offset += offset < 0 ? from.size : offset >= from.size ? -from.size : 0;
+        offset += (offset < 0 ? from.size : 0) - (offset >= from.size ? from.size : 0);
         const unsigned char *source = from.data + (ptrdiff_t)(box.top + first_row) * from.pitch + offset;
+        /* NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): a tile is small. */
         unsigned char *target = to + first_row * to_pitch + column * sizeof(unit);
 #pragma unroll 8
         for (int row = box.top + first_row; row < box.bottom; row += 1 << row_shift) {

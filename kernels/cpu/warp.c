@@ -3,18 +3,30 @@
 #include "kernels/cpu/warp.h"
 
 #include "kernels/cpu/warp_group.h"
+#include <stdatomic.h>
 
 enum {
     TILE_SIDE = 128,
     LEAST_BLENDED_SIDE = 32, /* Halving leaves most of a blended cell to the faster single layers. */
     LEAST_SIDE = 4,
+    /* A tile on a pole can take as long as all others together do on many threads. So cells that are halved
+     * down to this side become tasks of their own, for after the tiles. */
+    SLOW_SIDE = 8,
+    MOST_SLOW_CELLS = 1024,
 };
+
+typedef struct view_part {
+    const warp_view *view;
+    pixel_box box;
+} view_part;
 
 typedef struct tile_tasks {
     const warp_job *job;
     const warp_frame *frames;
     const warp_view *views;
-    int columns, rows; /* Of tiles in the largest view. */
+    int columns, rows;     /* Of tiles in the largest view. */
+    atomic_int slow_count; /* Counts on past the room. */
+    view_part *slow;
 } tile_tasks;
 
 __attribute__((noinline)) void render_sample(warp_scene scene, const cell *surveyed, const warp_grid *grid,
@@ -38,41 +50,64 @@ MATH_FN int least_side(cell_kind kind)
     return kind == CELL_BLENDED ? LEAST_BLENDED_SIDE : TILE_SIDE;
 }
 
-MATH_FN void render_tile(void *context, int index, int worker)
+/* False if there is no room. */
+static bool put_off(tile_tasks *tasks, const warp_view *view, pixel_box box)
 {
-    (void)worker;
-    const tile_tasks *tasks = context;
-    const warp_scene scene = {tasks->job, tasks->frames,
-                              &tasks->views[index / (tasks->columns * tasks->rows)]};
-    const int turn = index / tasks->columns % tasks->rows;
-    const pixel_box whole =
-        cell_of_view(scene.view, TILE_SIDE, index % tasks->columns, row_in_turn(turn, tasks->rows));
-    const warp_job *job = scene.job;
-    cell_walk walk = walk_over(whole, TILE_SIDE);
-    for (bool split = false; split || next_cell(&walk, scene.view);) {
+    const int index = atomic_fetch_add(&tasks->slow_count, 1);
+    if (index < MOST_SLOW_CELLS)
+        tasks->slow[index] = (view_part){view, box};
+    return index < MOST_SLOW_CELLS;
+}
+
+MATH_FN void render_box(tile_tasks *tasks, const warp_view *view, pixel_box whole, int side)
+{
+    const warp_job *job = tasks->job;
+    const warp_scene scene = {job, tasks->frames, view};
+    cell_walk walk = walk_over(whole, side);
+    for (bool split = false; split || next_cell(&walk, view);) {
+        split = false;
+        if (side > SLOW_SIDE && walk.side == SLOW_SIDE && put_off(tasks, view, present_cell(&walk)))
+            continue;
         cell surveyed;
         const cell_kind kind = survey_cell(&surveyed, scene, job->rig.count > 0, present_cell(&walk));
         split = split_cell(&walk, least_side(kind));
-        /* NOLINTBEGIN(clang-analyzer-security.ArrayBound): the plan counts only the grids that it holds. */
-        for (int g = 0; g < job->grids && !split; g++) {
+        for (int g = 0; g < min_int(job->grids, MOST_WARP_GRIDS) && !split; g++) {
             if (kind == CELL_EXACT)
                 render_box_exactly(scene, &surveyed, &job->grid[g]);
             else
                 render_grid(scene, &surveyed, kind, &job->grid[g]);
         }
-        /* NOLINTEND(clang-analyzer-security.ArrayBound) */
     }
 }
 
-VECTOR_TASK(tile_task, render_tile)
+/* With no `columns`, the tasks are the slow cells. */
+MATH_FN void render_task(void *context, int index, int worker)
+{
+    (void)worker;
+    tile_tasks *tasks = context;
+    view_part part;
+    if (tasks->columns) {
+        part.view = &tasks->views[index / (tasks->columns * tasks->rows)];
+        const int row = row_in_turn(index / tasks->columns % tasks->rows, tasks->rows);
+        part.box = cell_of_view(part.view, TILE_SIDE, index % tasks->columns, row);
+    } else {
+        part = tasks->slow[index];
+    }
+    render_box(tasks, part.view, part.box, tasks->columns ? TILE_SIDE : SLOW_SIDE);
+}
+
+VECTOR_TASK(tile_task, render_task)
 
 void cpu_warp(const warp_job *job, const warp_frame *frames, const warp_view *views, int view_count,
               sst_pool *pool)
 {
-    tile_tasks tasks = {job, frames, views, 0, 0};
+    view_part slow[MOST_SLOW_CELLS];
+    tile_tasks tasks = {.job = job, .frames = frames, .views = views, .slow = slow};
     for (int i = 0; i < view_count; i++) {
         tasks.columns = max_int(tasks.columns, divide_up(views[i].model.width, TILE_SIDE));
         tasks.rows = max_int(tasks.rows, divide_up(views[i].model.height, TILE_SIDE));
     }
     pool_run(pool, tile_task, &tasks, view_count * tasks.columns * tasks.rows);
+    tasks.columns = 0;
+    pool_run(pool, tile_task, &tasks, min_int(atomic_load(&tasks.slow_count), MOST_SLOW_CELLS));
 }

@@ -34,9 +34,7 @@ static encoding encoding_of(const sst_frame *frame, const sst_frame *source)
     const sst_format_info *format = sst_format_describe(frame->format);
     encoding codes = {.format = format, .matrix = color.matrix};
     for (int c = 0; c < 4; c++) {
-        const bool limited = color.range == SST_RANGE_LIMITED && c != COMPONENT_ALPHA;
-        const int limited_span = format->model == SST_MODEL_YUV && c > 0 ? 224 : 219;
-        codes.span[c] = limited ? limited_span << (format->depth - 8) : largest_code(format);
+        codes.span[c] = code_span(format, color.range, c);
         codes.zero[c] = black_code(format, color.range, c);
     }
     return codes;

@@ -239,8 +239,7 @@ static sst_status measure_seams(const sst_warp *warp, const warp_job *job, const
     const sst_range range = resolved_color(frames->present, NULL).range;
     for (int c = 0; c < 3; c++)
         work.zero[c] = (float)(black_code(format, range, c) << format->bit_shift);
-    work.span = (float)((range == SST_RANGE_LIMITED ? 219 << (format->depth - 8) : largest_code(format))
-                        << format->bit_shift);
+    work.span = (float)(code_span(format, range, 0) << format->bit_shift);
 
     const size_t stale = plan->forgets && work.history
                              ? (size_t)work.pair_count * SST_EXPOSURE_FRAMES * sizeof *work.history

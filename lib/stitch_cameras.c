@@ -1,7 +1,6 @@
 #include "lib/stitch_layout.h"
 
 #include "kernels/failure.h"
-#include "kernels/math/warp_cell.h"
 #include "lib/rig_plan.h"
 #include <stdlib.h>
 

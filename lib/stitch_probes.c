@@ -2,7 +2,6 @@
 #include "lib/stitch_layout.h"
 
 #include "kernels/failure.h"
-#include "kernels/math/warp_cell.h"
 #include <stdlib.h>
 
 /* In cells: how far apart two scores may be on a seam, and half the side of a probe's patch. */

@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/warp.h"
 #include "kernels/cuda/warp.h"
-#include "kernels/math/warp_cell.h"
+#include "kernels/math/warp_plane.h"
 #include "lib/color_plan.h"
 #include "lib/frame_check.h"
 #include "lib/warp_shift.h"

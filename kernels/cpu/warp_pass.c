@@ -24,12 +24,11 @@ typedef struct pass {
     strip_layer layer[MOST_CELL_LAYERS];
 } pass;
 
-MATH_FN unsigned components_of(const sst_format_info *format, int first_plane, int end_plane)
+MATH_FN unsigned components_in(const sst_format_info *format, int first_plane, int end_plane)
 {
     unsigned components = 0;
     for (int p = first_plane; p < end_plane; p++)
-        for (int c = 0; c < format->plane[p].channels; c++)
-            components |= 1U << format->plane[p].component[c];
+        components |= components_of(&format->plane[p]);
     return components;
 }
 
@@ -344,8 +343,8 @@ void render_grid(warp_scene scene, const cell *surveyed, cell_kind kind, const w
     p.blended = kind != CELL_SINGLE;
     p.surveyed = surveyed;
     p.grid = grid;
-    p.read = components_of(&job->source, grid->first_read, grid->end_read);
-    p.written = components_of(&job->target, grid->first_write, grid->end_write);
+    p.read = components_in(&job->source, grid->first_read, grid->end_read);
+    p.written = components_in(&job->target, grid->first_write, grid->end_write);
     for (int slot = 0; slot < surveyed->layers; slot++)
         ready_layer(&p.layer[slot], &p, &surveyed->layer[slot]);
     const pixel_box samples = samples_in(surveyed->box, grid->shift_x, grid->shift_y);

@@ -35,6 +35,15 @@ MATH_FN float first_sample_y(sst_siting siting, int shift)
     return shift && (siting == SST_SITING_CENTER || siting == SST_SITING_LEFT) ? 1.0F : 0.5F;
 }
 
+/* One bit for each component. */
+MATH_FN unsigned components_of(const sst_plane_info *layout)
+{
+    unsigned components = 0;
+    for (int c = 0; c < layout->channels; c++)
+        components |= 1U << layout->component[c];
+    return components;
+}
+
 MATH_FN bool sample_is_float(sst_sample sample)
 {
     return sample == SST_SAMPLE_F16 || sample == SST_SAMPLE_F32;
@@ -54,6 +63,14 @@ MATH_FN int black_code(const sst_format_info *format, sst_range range, int compo
     if (format->model == SST_MODEL_YUV && component > 0)
         return 1 << (format->depth - 1);
     return range == SST_RANGE_LIMITED ? 16 << (format->depth - 8) : 0;
+}
+
+/* The codes that a component's nominal range covers. `range` is not the default. */
+MATH_FN int code_span(const sst_format_info *format, sst_range range, int component)
+{
+    if (range != SST_RANGE_LIMITED || component == COMPONENT_ALPHA)
+        return largest_code(format);
+    return (format->model == SST_MODEL_YUV && component > 0 ? 224 : 219) << (format->depth - 8);
 }
 
 MATH_FN float float_from_bits(uint32_t bits)

@@ -79,15 +79,6 @@ typedef struct scale_grid {
     scale_output output[SST_MAX_PLANES];
 } scale_grid;
 
-/* One bit for each component. */
-MATH_FN unsigned components_of(const sst_plane_info *layout)
-{
-    unsigned components = 0;
-    for (int c = 0; c < layout->channels; c++)
-        components |= 1U << layout->component[c];
-    return components;
-}
-
 MATH_FN unsigned stored_components(const scale_grid *grid)
 {
     unsigned components = 0;

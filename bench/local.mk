@@ -68,3 +68,4 @@ bench_elements_LDADD = $(GSTREAMER_LIBS) -lm
 .PHONY: bench-elements
 bench-elements: bench/elements$(EXEEXT) $(gstplugin_LTLIBRARIES)
 	GST_PLUGIN_PATH='$(abs_builddir)/plugins/gstreamer' bench/elements '$(CLIP)' $(CASES)
+EXTRA_DIST += kernels/cpu/warp_blocks.h kernels/cpu/warp_patches.h kernels/cpu/warp_source.h kernels/cpu/warp_window.h

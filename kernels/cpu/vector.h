@@ -41,14 +41,18 @@ MATH_FN bool has_avx512(void)
     {                                                                                                        \
         body(context, index, worker);                                                                        \
     }                                                                                                        \
-    static FLATTENED void name(void *context, int index, int worker)                                         \
+    static FLATTENED void name##_portable(void *context, int index, int worker)                              \
+    {                                                                                                        \
+        body(context, index, worker);                                                                        \
+    }                                                                                                        \
+    static void name(void *context, int index, int worker)                                                   \
     {                                                                                                        \
         if (has_avx512())                                                                                    \
             name##_avx512(context, index, worker);                                                           \
         else if (has_avx2())                                                                                 \
             name##_avx2(context, index, worker);                                                             \
         else                                                                                                 \
-            body(context, index, worker);                                                                    \
+            name##_portable(context, index, worker);                                                         \
     }
 #else
 #define VECTOR_TASK(name, body)                                                                              \

@@ -80,23 +80,36 @@ MATH_FN void render_box(tile_tasks *tasks, const warp_view *view, pixel_box whol
     }
 }
 
-/* With no `columns`, the tasks are the slow cells. */
-MATH_FN void render_task(void *context, int index, int worker)
-{
-    (void)worker;
-    tile_tasks *tasks = context;
+typedef struct part_task {
+    tile_tasks *tasks;
     view_part part;
-    if (tasks->columns) {
-        part.view = &tasks->views[index / (tasks->columns * tasks->rows)];
-        const int row = row_in_turn(index / tasks->columns % tasks->rows, tasks->rows);
-        part.box = cell_of_view(part.view, TILE_SIDE, index % tasks->columns, row);
-    } else {
-        part = tasks->slow[index];
-    }
-    render_box(tasks, part.view, part.box, tasks->columns ? TILE_SIDE : SLOW_SIDE);
+    int side;
+} part_task;
+
+MATH_FN void render_part(void *context, int index, int worker)
+{
+    (void)index;
+    (void)worker;
+    const part_task *task = context;
+    render_box(task->tasks, task->part.view, task->part.box, task->side);
 }
 
-VECTOR_TASK(tile_task, render_task)
+VECTOR_TASK(render_vectorised, render_part)
+
+static void tile_task(void *context, int index, int worker)
+{
+    tile_tasks *tasks = context;
+    const warp_view *view = &tasks->views[index / (tasks->columns * tasks->rows)];
+    const int row = row_in_turn(index / tasks->columns % tasks->rows, tasks->rows);
+    const view_part tile = {view, cell_of_view(view, TILE_SIDE, index % tasks->columns, row)};
+    render_vectorised(&(part_task){tasks, tile, TILE_SIDE}, 0, worker);
+}
+
+static void slow_cell_task(void *context, int index, int worker)
+{
+    tile_tasks *tasks = context;
+    render_vectorised(&(part_task){tasks, tasks->slow[index], SLOW_SIDE}, 0, worker);
+}
 
 void cpu_warp(const warp_job *job, const warp_frame *frames, const warp_view *views, int view_count,
               sst_pool *pool)
@@ -108,6 +121,5 @@ void cpu_warp(const warp_job *job, const warp_frame *frames, const warp_view *vi
         tasks.rows = max_int(tasks.rows, divide_up(views[i].model.height, TILE_SIDE));
     }
     pool_run(pool, tile_task, &tasks, view_count * tasks.columns * tasks.rows);
-    tasks.columns = 0;
-    pool_run(pool, tile_task, &tasks, min_int(atomic_load(&tasks.slow_count), MOST_SLOW_CELLS));
+    pool_run(pool, slow_cell_task, &tasks, min_int(atomic_load(&tasks.slow_count), MOST_SLOW_CELLS));
 }

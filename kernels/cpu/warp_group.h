@@ -20,6 +20,7 @@ typedef struct __attribute__((aligned(64))) group_steps {
 typedef struct group_positions {
     group_values x, y;
     group_steps steps;
+    int columns, rows; /* That lie in the cell. The rest repeat its edge. */
 } group_positions;
 
 /* By component. */

@@ -60,11 +60,14 @@ MATH_FN void find_cubics(group_cubics *restrict cubics, const pass *p, const mes
     }
 }
 
-MATH_FN void find_positions(group_positions *restrict at, const pass *p, int slot, int group, int row)
+MATH_FN void find_positions(group_positions *restrict at, const pass *p, int slot, int group,
+                            group_place place)
 {
+    at->columns = place.columns;
+    at->rows = place.rows;
     const pixel_box box = p->surveyed->box;
     const group_cubics *value = &p->layer[slot].value[group];
-    const float first = parameter_at(grid_y(p->grid, row), box.top, box.bottom);
+    const float first = parameter_at(grid_y(p->grid, place.row), box.top, box.bottom);
     const float step = parameter_step(box.top, box.bottom) * (float)(1 << p->grid->shift_y);
     for (int r = 0; r < GROUP_ROWS; r++) {
         const float down = min_float(first + (float)r * step, 1);
@@ -245,7 +248,7 @@ MATH_FN void render_group(const pass *p, int group, group_place place)
     const bool blended = p->blended;
     group_positions at[MOST_CELL_LAYERS];
     for (int slot = 0; slot < p->surveyed->layers; slot++)
-        find_positions(&at[slot], p, slot, group, place.row);
+        find_positions(&at[slot], p, slot, group, place);
 
     const bool may_miss = blended || p->layer[0].misses;
     int32_t missed[GROUP_SIZE];
@@ -291,6 +294,18 @@ MATH_FN void prefetch_box(const unsigned char *data, int pitch, int element_size
             __builtin_prefetch(data + (ptrdiff_t)row * pitch + offset, 0, 2);
 }
 
+/* Stores leave the processor in order, so one that misses the cache holds up those of every later stage. */
+MATH_FN void prefetch_destination(const pass *p, int row)
+{
+    const sst_format_info *format = &p->scene.job->target;
+    const warp_planes *planes = &p->scene.view->planes;
+    const pixel_box rows =
+        box_of(p->strip.left, row, p->strip.right, min_int(row + GROUP_ROWS, p->strip.bottom));
+    for (int index = p->grid->first_write; index < p->grid->end_write; index++)
+        prefetch_box(planes->data[index], planes->pitch[index],
+                     format->plane[index].channels * format->sample_size, rows);
+}
+
 MATH_FN void ready_layer(strip_layer *layer, const pass *p, const cell_layer *from)
 {
     layer->stretched = layer->misses = false;
@@ -313,6 +328,7 @@ MATH_FN void render_strip(void *context, int index, int worker)
     pass *p = context;
     const pixel_box strip = p->strip;
     const int groups = divide_up(strip.right - strip.left, GROUP_COLUMNS);
+    prefetch_destination(p, strip.top);
     for (int slot = 0; slot < p->surveyed->layers; slot++) {
         strip_layer *layer = &p->layer[slot];
         for (int group = 0; group < groups; group++) {
@@ -323,6 +339,7 @@ MATH_FN void render_strip(void *context, int index, int worker)
         }
     }
     for (int row = strip.top; row < strip.bottom; row += GROUP_ROWS) {
+        prefetch_destination(p, row + GROUP_ROWS);
         for (int group = 0; group < groups; group++) {
             const int column = strip.left + group * GROUP_COLUMNS;
             render_group(p, group,

@@ -1,9 +1,6 @@
 /* Filters one plane at the positions of a group, in loops that compilers turn into vector gathers. */
 #include "kernels/cpu/warp_permute.h"
 
-/* Cubic and Lanczos filters read this many neighbours at a time. */
-enum { RUN_TAPS = 4 };
-
 gathered_plane gathered_plane_of(cell_plane where, const warp_job *job)
 {
     layer_plane *plane = &where.plane;
@@ -38,23 +35,6 @@ MATH_FN float run_sample(const unsigned char *data, int offset, int size, int co
     return (float)(int32_t)(word >> shift & (size == 1 ? 0xFFU : 0xFFFFU));
 }
 
-/* The fields of a tap_grid or a stretch, for each column of a group. */
-typedef struct __attribute__((aligned(64))) group_footprints {
-    float major_x[GROUP_COLUMNS], major_y[GROUP_COLUMNS], minor_x[GROUP_COLUMNS], minor_y[GROUP_COLUMNS];
-    float major_tent[GROUP_COLUMNS], minor_tent[GROUP_COLUMNS];
-    int major[GROUP_COLUMNS], minor[GROUP_COLUMNS];
-    float width[GROUP_COLUMNS], height[GROUP_COLUMNS], shear[GROUP_COLUMNS];
-    float reach_x[GROUP_COLUMNS], reach_y[GROUP_COLUMNS]; /* As box_holds takes them. */
-    tap_grid most;                                        /* Only its counts are set. */
-    bool plain;                                           /* No column is stretched. */
-} group_footprints;
-
-MATH_FN tap_grid taps_of_column(const group_footprints *prints, int i)
-{
-    return (tap_grid){{prints->major_x[i], prints->major_y[i], prints->major_tent[i], prints->major[i]},
-                      {prints->minor_x[i], prints->minor_y[i], prints->minor_tent[i], prints->minor[i]}};
-}
-
 MATH_FN void find_taps(group_footprints *restrict prints, const group_steps *restrict steps, jacobian growth)
 {
     int major = 1;
@@ -82,28 +62,26 @@ MATH_FN void find_stretches(group_footprints *restrict prints, const group_steps
                             jacobian growth, sst_filter filter)
 {
     int stretched = 0;
+    int lines = 0;
+    int columns = 0;
     for (int i = 0; i < GROUP_COLUMNS; i++) {
         const stretch shape = stretch_of(steps_grown(steps_of_column(steps, i), growth));
         prints->width[i] = shape.width;
         prints->height[i] = shape.height;
         prints->shear[i] = shape.shear;
-        prints->reach_x[i] = stretch_reach_x(filter, shape) + RUN_TAPS;
+        prints->reach_x[i] = stretch_reach_x(filter, shape) - 1;
         prints->reach_y[i] = stretch_reach_y(filter, shape) - 1;
         stretched |= shape.width * shape.height > 1.0001F;
+        lines = max_int(lines, most_span_taps(filter, shape.height));
+        columns = max_int(columns, most_span_taps(filter, shape.width));
     }
+    prints->lines = lines;
+    prints->runs = divide_up(columns, RUN_TAPS);
     prints->plain = !stretched;
 }
 
-/* A plane, and where in it a group's samples lie. */
-typedef struct group_source {
-    layer_plane plane;
-    bool permutes;
-    group_values u, v;
-} group_source;
-
-/* Mixes the pair of taps at offset `upper` with the pair at `lower`, which is read `backwards` if need be. */
-MATH_FN channels mix_taps(const unsigned char *data, int upper, int lower, bool backwards,
-                          element_shape element, float right, float down)
+/* Mixes the pair of taps at offset `upper` with the pair below it, which is read backwards if need be. */
+MATH_FN channels mix_taps(const layer_plane *plane, int upper, element_shape element, float right, float down)
 {
     channels found = {{0}};
     UNROLL
@@ -112,9 +90,10 @@ MATH_FN channels mix_taps(const unsigned char *data, int upper, int lower, bool 
         UNROLL
         for (int j = 0; j < 2; j++) {
             const int count = 2 * element.channels;
-            const float first = run_sample(data, j ? lower : upper, element.size, count, j && backwards, c);
-            const float second = run_sample(data, j ? lower : upper, element.size, count, j && backwards,
-                                            element.channels + c);
+            const int offset = upper + j * plane->pitch;
+            const float first = run_sample(plane->data, offset, element.size, count, j, c);
+            const float second =
+                run_sample(plane->data, offset, element.size, count, j, element.channels + c);
             line[j] = first + (second - first) * right;
         }
         found.value[c] = line[0] + (line[1] - line[0]) * down;
@@ -122,76 +101,28 @@ MATH_FN channels mix_taps(const unsigned char *data, int upper, int lower, bool 
     return found;
 }
 
-/* One tap of each sample of a group. */
-typedef struct located_taps {
-    group_taps taps;
-    group_values right, down;
-    float share[GROUP_COLUMNS];
-} located_taps;
-
-/* With no `prints`, the tap is at the sample's own position. */
-MATH_FN void locate_taps(located_taps *restrict found, const group_source *from, element_shape element,
-                         const group_footprints *prints, tap_index tap)
+/* Adds one bilinear tap to each sum or, with no `taps`, sets it to the sample at its own position. */
+MATH_FN void gather_taps(group_values *const out[4], const group_source *from, element_shape element,
+                         const column_taps *taps)
 {
-    const pixel_box box = from->plane.box;
-    float x[GROUP_COLUMNS] = {0};
-    float y[GROUP_COLUMNS] = {0};
-    for (int i = 0; i < (prints ? GROUP_COLUMNS : 0); i++) {
-        const tap_grid taps = taps_of_column(prints, i);
-        x[i] = tap_x(taps, tap);
-        y[i] = tap_y(taps, tap);
-        found->share[i] = tap_share(taps, tap) * tap_unit(taps);
-    }
-    for (int first = 0; first < GROUP_SIZE; first += GROUP_COLUMNS) {
-        INDEPENDENT_ITERATIONS
-        for (int i = 0; i < GROUP_COLUMNS; i++) {
-            const int n = first + i;
-            const int column =
-                first_tap(SST_FILTER_LINEAR, from->u.at[n] + x[i], box.left, box.right, &found->right.at[n]);
-            found->taps.offset[n] = column * element.size * element.channels;
-            found->taps.row[n] =
-                first_tap(SST_FILTER_LINEAR, from->v.at[n] + y[i], 0, box.bottom, &found->down.at[n]);
-        }
-    }
-}
-
-/* Sets each result or, if it `adds`, adds the tap's share. If `permuted`, the taps have been fetched. */
-MATH_FN void mix_located(group_values *const out[4], const located_taps *found, const layer_plane *from,
-                         element_shape element, bool permuted, bool adds)
-{
-    const unsigned char *data =
-        permuted ? (const unsigned char *)&found->taps + offsetof(group_taps, upper) : from->data;
-    const int pitch = permuted ? (int)sizeof found->taps.upper : from->pitch;
+    const layer_plane plane = from->plane;
     group_values *const to[4] = {out[0], out[1], out[2], out[3]};
     for (int first = 0; first < GROUP_SIZE; first += GROUP_COLUMNS) {
         INDEPENDENT_ITERATIONS
         for (int i = 0; i < GROUP_COLUMNS; i++) {
             const int n = first + i;
-            const int upper =
-                permuted ? n * (int)sizeof(uint32_t) : found->taps.row[n] * pitch + found->taps.offset[n];
-            const channels tap = mix_taps(data, upper, upper + pitch, !permuted, element, found->right.at[n],
-                                          found->down.at[n]);
+            const float u = taps ? from->u.at[n] + taps->x[i] : from->u.at[n];
+            const float v = taps ? from->v.at[n] + taps->y[i] : from->v.at[n];
+            float right;
+            float down;
+            const int column = first_tap(SST_FILTER_LINEAR, u, plane.box.left, plane.box.right, &right);
+            const int row = first_tap(SST_FILTER_LINEAR, v, 0, plane.box.bottom, &down);
+            const channels tap = mix_taps(
+                &plane, row * plane.pitch + column * element.size * element.channels, element, right, down);
             UNROLL
             for (int c = 0; c < element.channels; c++)
-                to[c]->at[n] = adds ? to[c]->at[n] + tap.value[c] * found->share[i] : tap.value[c];
+                to[c]->at[n] = taps ? to[c]->at[n] + tap.value[c] * taps->share[i] : tap.value[c];
         }
-    }
-}
-
-/* Adds one tap to each sum or, with no `prints`, sets it to the plain bilinear sample. */
-MATH_FN void gather_taps(group_values *const out[4], const group_source *from, element_shape element,
-                         const group_footprints *prints, tap_index tap)
-{
-    const layer_plane *plane = &from->plane;
-    const int element_size = element.size * element.channels;
-    located_taps found;
-    locate_taps(&found, from, element, prints, tap);
-    if (element_size <= 2 && from->permutes) {
-        permute_taps(&found.taps, plane->data, plane->pitch, 2 * element_size,
-                     plane->box.right * element_size);
-        mix_located(out, &found, plane, element, true, prints != NULL);
-    } else {
-        mix_located(out, &found, plane, element, false, prints != NULL);
     }
 }
 
@@ -231,20 +162,18 @@ MATH_FN void gather_runs(group_values *const out[4], const layer_plane *from, el
 typedef struct gather_step {
     group_values *const *out;
     const group_source *from;
-    element_shape element;
     const group_runs *runs;
-    const group_footprints *prints;
-    tap_index tap;
+    const column_taps *taps;
 } gather_step;
 
 MATH_FN void gather_elements(const gather_step *step, element_shape element)
 {
     if (step->runs)
         gather_runs(step->out, &step->from->plane, element, step->runs);
-    else if (step->prints)
-        gather_taps(step->out, step->from, element, step->prints, step->tap);
+    else if (step->taps)
+        gather_taps(step->out, step->from, element, step->taps);
     else
-        gather_taps(step->out, step->from, element, NULL, step->tap);
+        gather_taps(step->out, step->from, element, NULL);
 }
 
 MATH_FN void gather(void *context, int index, int worker)
@@ -252,14 +181,14 @@ MATH_FN void gather(void *context, int index, int worker)
     (void)index;
     (void)worker;
     const gather_step *step = context;
-    const int count = step->element.channels;
-    if (step->element.size == 1 && count == 1)
+    const int count = step->from->element.channels;
+    if (step->from->element.size == 1 && count == 1)
         gather_elements(step, (element_shape){1, 1});
-    else if (step->element.size == 1 && count == 2)
+    else if (step->from->element.size == 1 && count == 2)
         gather_elements(step, (element_shape){1, 2});
     else if (count == 3)
         gather_elements(step, (element_shape){1, 3});
-    else if (step->element.size == 1)
+    else if (step->from->element.size == 1)
         gather_elements(step, (element_shape){1, 4});
     else if (count == 1)
         gather_elements(step, (element_shape){2, 1});
@@ -310,92 +239,101 @@ MATH_FN void filter_plainly(gather_step step, sst_filter filter)
     }
 }
 
-/* Run number `run` of row number `line` of each sample's filter. Weights past a filter's end are 0. */
 MATH_FN void find_stretched_runs(group_runs *restrict runs, group_values *restrict weight,
                                  group_values *restrict total, const group_source *from, sst_filter filter,
-                                 const group_footprints *prints, int line, int run)
+                                 int line, int run)
 {
+    const group_footprints *prints = &from->prints;
     for (int first = 0; first < GROUP_SIZE; first += GROUP_COLUMNS) {
         INDEPENDENT_ITERATIONS
         for (int i = 0; i < GROUP_COLUMNS; i++) {
             const int n = first + i;
-            const tap_span rows = span_round(filter, from->v.at[n], prints->height[i]);
-            runs->row[n] = rows.first + line * rows.step;
-            const float down = (float)runs->row[n] - from->v.at[n];
-            runs->row_weight.at[n] = filter_weight(filter, down * rows.unit);
-            const float center = from->u.at[n] + prints->shear[i] * down;
-            const tap_span columns = span_round(filter, center, prints->width[i]);
-            runs->column[n] = columns.first + run * RUN_TAPS * columns.step;
+            const stretch shape = {prints->width[i], prints->height[i], prints->shear[i]};
+            const tap_run found = stretched_run(filter, shape, from->u.at[n], from->v.at[n], line, run);
+            runs->column[n] = found.column;
+            runs->row[n] = found.row;
+            runs->row_weight.at[n] = found.row_weight;
             UNROLL
             for (int k = 0; k < RUN_TAPS; k++) {
-                weight[k].at[n] =
-                    filter_weight(filter, ((float)(runs->column[n] + k) - center) * columns.unit);
-                total->at[n] += weight[k].at[n] * runs->row_weight.at[n];
+                weight[k].at[n] = found.weight[k];
+                total->at[n] += found.weight[k] * found.row_weight;
             }
         }
     }
 }
 
-MATH_FN void filter_stretched(gather_step step, sst_filter filter, const group_footprints *prints)
+MATH_FN void filter_stretched(gather_step step, sst_filter filter)
 {
-    int lines = 0;
-    int run_count = 0;
-    for (int i = 0; i < GROUP_COLUMNS; i++) {
-        lines = max_int(lines, most_span_taps(filter, prints->height[i]));
-        run_count = max_int(run_count, divide_up(most_span_taps(filter, prints->width[i]), RUN_TAPS));
-    }
     group_values weight[RUN_TAPS];
     group_values total = {{0}};
     group_runs runs;
     runs.weight = weight;
     step.runs = &runs;
-    for (int line = 0; line < lines; line++) {
-        for (int run = 0; run < run_count; run++) {
-            find_stretched_runs(&runs, weight, &total, step.from, filter, prints, line, run);
+    for (int line = 0; line < step.from->prints.lines; line++) {
+        for (int run = 0; run < step.from->prints.runs; run++) {
+            find_stretched_runs(&runs, weight, &total, step.from, filter, line, run);
             gather_task(&step, 0, 0);
         }
     }
-    for (int c = 0; c < step.element.channels; c++)
+    for (int c = 0; c < step.from->element.channels; c++)
         for (int n = 0; n < GROUP_SIZE; n++)
-            step.out[c]->at[n] /= max_float(total.at[n], 0.125F);
+            step.out[c]->at[n] /= max_float(total.at[n], LEAST_TOTAL_WEIGHT);
 }
 
-MATH_FN void filter_group(gather_step step, sst_filter filter, const group_footprints *prints)
+MATH_FN void filter_by_gathers(gather_step step)
 {
+    const sst_filter filter = step.from->filter;
+    const group_footprints *prints = &step.from->prints;
     if (half_taps(filter) == 1 && prints->plain) {
         gather_task(&step, 0, 0);
         return;
     }
-    for (int c = 0; c < step.element.channels; c++)
+    for (int c = 0; c < step.from->element.channels; c++)
         for (int n = 0; n < GROUP_SIZE; n++)
             step.out[c]->at[n] = 0;
     if (filter == SST_FILTER_CUBIC && prints->plain) {
         filter_plainly(step, SST_FILTER_CUBIC);
     } else if (filter == SST_FILTER_CUBIC) {
-        filter_stretched(step, SST_FILTER_CUBIC, prints);
+        filter_stretched(step, SST_FILTER_CUBIC);
     } else if (filter == SST_FILTER_LANCZOS && prints->plain) {
         filter_plainly(step, SST_FILTER_LANCZOS);
     } else if (filter == SST_FILTER_LANCZOS) {
-        filter_stretched(step, SST_FILTER_LANCZOS, prints);
+        filter_stretched(step, SST_FILTER_LANCZOS);
     } else {
-        step.prints = prints;
+        column_taps taps;
+        step.taps = &taps;
         FOR_EACH_TAP (tap, prints->most) {
-            step.tap = tap;
+            find_column_taps(&taps, prints, tap);
             gather_task(&step, 0, 0);
         }
     }
 }
 
-MATH_FN void mark_misses(int32_t *restrict missed, const group_source *from, sst_filter filter,
-                         group_footprints *prints)
+MATH_FN void mark_misses(int32_t *restrict missed, const group_source *from)
 {
-    for (int i = 0; i < (prints->plain ? GROUP_COLUMNS : 0); i++)
-        prints->reach_x[i] = prints->reach_y[i] = (float)half_taps(filter) - 1;
+    const group_footprints *prints = &from->prints;
+    /* The last run of a stretched filter may end past it. */
+    const float spare = half_taps(from->filter) > 1 && !prints->plain ? RUN_TAPS + 1 : 0;
     const pixel_box box = from->plane.box;
     for (int n = 0; n < GROUP_SIZE; n += GROUP_COLUMNS)
         for (int i = 0; i < GROUP_COLUMNS; i++)
-            missed[n + i] |=
-                !box_holds(box, from->u.at[n + i], from->v.at[n + i], prints->reach_x[i], prints->reach_y[i]);
+            missed[n + i] |= !box_holds(box, from->u.at[n + i], from->v.at[n + i], prints->reach_x[i] + spare,
+                                        prints->reach_y[i]);
+}
+
+MATH_FN void find_footprints(group_source *from, const group_read *read)
+{
+    group_footprints *prints = &from->prints;
+    prints->plain = true;
+    prints->most = single_tap();
+    if (read->where->stretched && from->filter == SST_FILTER_LINEAR)
+        find_taps(prints, &read->at->steps, growth_in_plane(read->grid, &from->plane));
+    else if (read->where->stretched)
+        find_stretches(prints, &read->at->steps, growth_in_plane(read->grid, &from->plane), from->filter);
+    const float plain_reach = (float)half_taps(from->filter) - 1;
+    if (prints->plain)
+        for (int i = 0; i < GROUP_COLUMNS; i++)
+            prints->reach_x[i] = prints->reach_y[i] = plain_reach;
 }
 
 MATH_FN void read_plane(void *context, int index, int worker)
@@ -406,7 +344,10 @@ MATH_FN void read_plane(void *context, int index, int worker)
     const sst_filter filter = read->job->filter;
     group_source from;
     from.plane = where->plane;
-    from.permutes = can_permute_taps();
+    from.filter = filter;
+    from.columns = read->at->columns;
+    from.rows = read->at->rows;
+    from.element = (element_shape){read->job->source.sample_size, read->job->source.plane[index].channels};
     for (int n = 0; n < GROUP_SIZE; n++) {
         from.u.at[n] = read->at->x.at[n] * from.plane.scale_x + from.plane.offset_x;
         from.v.at[n] = read->at->y.at[n] * from.plane.scale_y + from.plane.offset_y;
@@ -415,18 +356,11 @@ MATH_FN void read_plane(void *context, int index, int worker)
         from.u.at[n] = nearest_center(from.u.at[n]);
         from.v.at[n] = nearest_center(from.v.at[n]);
     }
-    group_footprints prints;
-    prints.plain = true;
-    prints.most = single_tap();
-    if (where->stretched && filter == SST_FILTER_LINEAR)
-        find_taps(&prints, &read->at->steps, growth_in_plane(read->grid, &from.plane));
-    else if (where->stretched)
-        find_stretches(&prints, &read->at->steps, growth_in_plane(read->grid, &from.plane), filter);
+    find_footprints(&from, read);
     if (where->crosses_x || where->crosses_y)
-        mark_misses(read->missed, &from, filter, &prints);
-    const sst_format_info *format = &read->job->source;
-    const element_shape element = {format->sample_size, format->plane[index].channels};
-    filter_group((gather_step){.out = read->channel, .from = &from, .element = element}, filter, &prints);
+        mark_misses(read->missed, &from);
+    if (!filter_by_permutes(read->channel, &from))
+        filter_by_gathers((gather_step){.out = read->channel, .from = &from});
 }
 
 VECTOR_TASK(read_task, read_plane)

@@ -26,7 +26,7 @@ static void rendered(ray direction, const void *details, double codes[4])
     double signal[4];
     camera->paint(direction, NULL, signal);
     for (int c = 0; c < 3; c++)
-        signal[c] *= camera->gain[c] / 255;
+        signal[c] = fmin(signal[c] * camera->gain[c] / 255, 1);
     convert_signal(signal, &camera->coding->frame, &(sst_frame){.format = SST_FORMAT_RGB}, NULL);
     for (int c = 0; c < 3; c++)
         codes[c] = code_of(signal[c], camera->coding, c, &(sst_conversion){0});
@@ -98,6 +98,38 @@ START_TEST(a_scene_with_detail_comes_back)
     run_stitch(&output, &taken, NULL, (sst_stitch_params){.blend = _i / 2});
     ck_assert_double_le(
         distance_from_scene(&output, rendered, &(response){&output.image, {1, 1, 1}, gentle_scene}), 2);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
+static void glaring_sky(ray direction, const void *details, double codes[4])
+{
+    const double code = direction.y < -0.2 ? 1000 : 120;
+    plain_scene(direction, (double[4]){code, code, code}, codes);
+    (void)details;
+}
+
+/* Every camera clips the sky, whatever its exposure and white balance. */
+START_TEST(clipped_highlights_stay_white)
+{
+    static const sst_format formats[] = {SST_FORMAT_NV12, SST_FORMAT_P010, SST_FORMAT_BGR, SST_FORMAT_GRAY8};
+    const sst_format format = formats[_i / 2];
+    take taken = ring_of(5, format);
+    film_unevenly(&taken, glaring_sky);
+    shot output = shot_new(format, 360, 48, PLACED_ALIGNED, band);
+    run_stitch(&output, &taken, NULL,
+               (sst_stitch_params){.blend = _i % 2 ? SST_BLEND_FEATHER : SST_BLEND_MULTIBAND});
+    double white[4];
+    rendered((ray){0, -1, 0}, &(response){&output.image, {1, 1, 1}, glaring_sky}, white);
+    const double code = (picture_peak(&output.image) + 1) / 256;
+    for (int c = 0; c < 3 && picture_has(&output.image, c); c++) {
+        for (int x = 0; x < picture_width(&output.image, c); x++) {
+            const double excess = (picture_get(&output.image, c, x, 0) - white[c]) / code;
+            ck_assert_msg(excess >= -2 && (excess <= 2 || c == 0), "component %d is %g off at %d", c, excess,
+                          x);
+        }
+    }
     shot_free(&output);
     take_free(&taken);
 }
@@ -228,6 +260,7 @@ int main(void)
     const test_case cases[] = {
         {the_first_frame_is_fully_matched, ON_BOTH, 10},
         {a_scene_with_detail_comes_back, ON_BOTH, 2 * BLEND_COUNT},
+        {clipped_highlights_stay_white, ON_BOTH, 8},
         {a_step_in_one_camera_moves_the_other_smoothly, ON_BOTH, 1},
         {a_black_or_white_camera_leaves_the_other_alone, ON_BOTH, 2},
         {a_split_run_gives_the_same_pixels, ON_BOTH, BLEND_COUNT},

@@ -145,7 +145,9 @@ MATH_FN void correct_light(const rig_view *rig, const rig_camera *camera, float 
 MATH_FN float matched_sample(const camera_match *match, int component, float sample, float first)
 {
     const float tint = component ? first * match->tint[component] : 0;
-    return sample * match->gain[component] + match->offset[component] + tint;
+    const float light = component && !match->rgb ? first : sample;
+    const float glare = clamp_float(light * match->glare_gain + match->glare_offset, 0, 1);
+    return sample * match->gain[component] + match->offset[component] + tint + glare * match->lift[component];
 }
 
 MATH_FN void match_exposure(const camera_match *match, float pixel[4])

@@ -238,7 +238,11 @@ MATH_FN camera_match match_of(const warp_job *job, const seam_work *work, const 
 {
     const float most_gain = 1.4F; /* A factor of 4. */
     const float most_tint = 0.25F;
+    const float shoulder = 0.15F; /* The part of the range, below white, over which the glare rises. */
     camera_match match;
+    match.rgb = light_components(job) > 1;
+    match.glare_gain = 1 / (shoulder * work->span);
+    match.glare_offset = 1 - (work->zero[0] + work->span) * match.glare_gain;
     UNROLL
     for (int c = 0; c < 3; c++) {
         const bool light = c < light_components(job);
@@ -246,6 +250,7 @@ MATH_FN camera_match match_of(const warp_job *job, const seam_work *work, const 
         match.gain[c] = light ? expf(clamp_float(change, -most_gain, most_gain)) : match.gain[0];
         match.tint[c] = light ? 0 : clamp_float(change, -most_tint, most_tint) * match.gain[0];
         match.offset[c] = work->zero[c] * (1 - match.gain[c]) - work->zero[0] * match.tint[c];
+        match.lift[c] = work->span * (light ? max_float(1 - match.gain[c], 0) : -match.tint[c]);
     }
     return match;
 }
@@ -298,6 +303,21 @@ MATH_FN float trust_in_probe(const seam_work *work, float mismatch, channels cor
     return max_float(1 / (1 + doubt), LEAST_TRUST);
 }
 
+/* A gain does not take the mean past white, or two cameras that both show white would seem to differ. */
+MATH_FN channels matched_mean(const seam_work *work, const patch_reading *seen, int camera)
+{
+    channels mean = {{seen->mean[0], seen->mean[1], seen->mean[2], 0}};
+    if (!work->matches)
+        return mean;
+    const camera_match *match = &work->matches[camera];
+    match_exposure(match, mean.value);
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        if (c == 0 || match->rgb)
+            mean.value[c] = min_float(mean.value[c], max_float(work->zero[c] + work->span, seen->mean[c]));
+    return mean;
+}
+
 /* Sets the probe's cell to what takes its camera to the mean of all that meet there. */
 MATH_FN void plant_probe(const seam_work *work, int index)
 {
@@ -309,9 +329,7 @@ MATH_FN void plant_probe(const seam_work *work, int index)
     float mismatch = 0;
     for (int k = 0; k < probe->count; k++) {
         const patch_reading seen = readings[k];
-        channels mean = {{seen.mean[0], seen.mean[1], seen.mean[2], 0}};
-        if (work->matches)
-            match_exposure(&work->matches[probe->patch[k].camera], mean.value);
+        const channels mean = matched_mean(work, &seen, probe->patch[k].camera);
         own = k ? own : mean;
         add_channels(&sum, mean, seen.mismatch >= 0 ? 1.0F : 0.0F);
         present += seen.mismatch >= 0 ? 1.0F : 0.0F;

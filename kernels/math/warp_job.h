@@ -61,9 +61,12 @@ typedef struct rig_camera {
 } rig_camera;
 
 /* Brings a camera's exposure and white balance to its neighbours': a sample becomes
- * sample * gain + first component * tint + offset. */
+ * sample * gain + first component * tint + offset + glare * lift.
+ * The glare rises from 0 to 1 just below white, so that what the camera has clipped stays white. */
 typedef struct camera_match {
-    float gain[3], tint[3], offset[3];
+    float gain[3], tint[3], offset[3], lift[3];
+    float glare_gain, glare_offset;
+    bool rgb; /* Each component has its own glare, and not that of the first. */
 } camera_match;
 
 /* Points into the plan's memory. */

@@ -118,12 +118,40 @@ COLD_FN channels filter_anywhere(const plane_reader *reader, sst_filter filter, 
     return channels_scaled(sum, real_divide(1, total));
 }
 
+/* bilinear_clamped where nothing needs clamping. The GPU has its texture units for that. */
+MATH_FN channels bilinear_inside(const plane_reader *reader, float u, float v)
+{
+    const sst_format_info *format = &reader->scene.job->source;
+    const int count = format->plane[reader->index].channels;
+    float right;
+    float down;
+    const int first = sample_before(u, &right) * count;
+    const unsigned char *upper =
+        reader->plane.data + (ptrdiff_t)sample_before(v, &down) * reader->plane.pitch;
+    channels found = {{0}};
+    UNROLL
+    for (int n = 0; n < 8; n++) {
+        const int c = n / 2;
+        if (c == count)
+            break;
+        const unsigned char *line = n % 2 ? upper + reader->plane.pitch : upper;
+        const float left = load_sample(format->sample, line, first + c);
+        found.value[c] += (left + (load_sample(format->sample, line, first + count + c) - left) * right) *
+                          (n % 2 ? down : 1 - down);
+    }
+    return found;
+}
+
 /* The same as filter_anywhere gives, but inside the box in a fraction of its time. */
 MATH_FN channels bilinear_tap(const plane_reader *reader, float u, float v)
 {
     if (!box_holds(reader->plane.box, u, v, 0, 0))
         return filter_anywhere(reader, SST_FILTER_LINEAR, no_stretch(), u, v);
+#ifdef __CUDA_ARCH__
     return bilinear_clamped(reader, u, v);
+#else
+    return bilinear_inside(reader, u, v);
+#endif
 }
 
 MATH_FN channels filter_linear(warp_scene scene, bool rig, const plane_reader *reader, tap_grid taps, float u,

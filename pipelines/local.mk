@@ -29,3 +29,7 @@ endif
 
 pipelines_crop_video_CPPFLAGS = $(FFMPEG_CPPFLAGS)
 pipelines_crop_video_LDADD = $(FFMPEG_LDADD)
+
+# The made-up recording that the demo stitches.
+noinst_PROGRAMS = pipelines/scene
+pipelines_scene_LDADD = -lm

@@ -5,6 +5,20 @@ VECTOR_CFLAGS = -ftree-vectorize -fno-math-errno -fno-trapping-math -ffp-contrac
 AM_CFLAGS = -std=c11 $(WARNING_CFLAGS) $(VECTOR_CFLAGS) -pthread $(CUDA_CFLAGS)
 
 EXTRA_DIST = CHANGELOG.md LICENSE README.md docs quickstart build-aux/nvcc-libtool build-aux/packages.sh
+# By name, since a package build leaves its own files in that folder.
+EXTRA_DIST += \
+	debian/changelog \
+	debian/control \
+	debian/copyright \
+	debian/gstreamer1.0-stitchstage.install \
+	debian/libstitchstage-av0.install \
+	debian/libstitchstage-dev.examples \
+	debian/libstitchstage-dev.install \
+	debian/libstitchstage0.install \
+	debian/rules \
+	debian/source/format \
+	debian/stitchstage.docs \
+	debian/stitchstage.install
 CLEANFILES =
 noinst_LTLIBRARIES =
 check_PROGRAMS =
@@ -39,3 +53,4 @@ include tools/local.mk
 include bench/local.mk
 include pipelines/local.mk
 include tests/local.mk
+include tests/install.mk

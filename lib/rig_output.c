@@ -36,7 +36,7 @@ sst_status panorama_camera(const rig_panorama *panorama, sst_camera *camera, sst
     TRY(plan_camera(&whole, &(sst_camera){.projection = projection, .fov = p.fov}, 1, 1, CAMERA_OUTPUT));
 
     /* A camera would squeeze in the rows past the poles, and so move all the others. */
-    const double past_poles = p.height - 180 * p.width / p.fov;
+    const double past_poles = p.height - 180.0 * p.width / p.fov;
     if (projection == SST_PROJECTION_EQUIRECT && past_poles > 1) {
         p.top = max_int(p.top, (int)ceil(past_poles / 2));
         p.bottom = min_int(p.bottom, p.height - (int)ceil(past_poles / 2));

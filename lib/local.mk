@@ -54,11 +54,15 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/vector.h \
 	kernels/cpu/warp.c \
 	kernels/cpu/warp.h \
+	kernels/cpu/warp_blocks.h \
 	kernels/cpu/warp_group.h \
 	kernels/cpu/warp_pass.c \
+	kernels/cpu/warp_patches.h \
 	kernels/cpu/warp_permute.c \
 	kernels/cpu/warp_permute.h \
 	kernels/cpu/warp_read.c \
+	kernels/cpu/warp_source.h \
+	kernels/cpu/warp_window.h \
 	kernels/cpu/warp_write.c \
 	kernels/cuda/crop.h \
 	kernels/cuda/frame_textures.h \

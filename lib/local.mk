@@ -151,6 +151,7 @@ libstitchstage_la_SOURCES = \
 	lib/scale.c \
 	lib/stitch.c \
 	lib/stitch_cameras.c \
+	lib/stitch_cell.h \
 	lib/stitch_layout.h \
 	lib/stitch_probes.c \
 	lib/text_file.c \
@@ -177,6 +178,10 @@ lib_libgeometry_la_SOURCES = \
 	lib/camera_plan.c \
 	lib/circle.c \
 	lib/circle.h \
+	lib/grid_cut.c \
+	lib/grid_cut.h \
+	lib/grid_outline.c \
+	lib/grid_outline.h \
 	lib/luma.c \
 	lib/luma.h \
 	lib/map_box.c \
@@ -188,6 +193,9 @@ lib_libgeometry_la_SOURCES = \
 	lib/rig_masks.c \
 	lib/rig_output.c \
 	lib/rig_plan.c \
+	lib/seam_costs.c \
+	lib/seam_costs.h \
+	lib/seam_search.c \
 	lib/survey.c \
 	lib/survey.h \
 	lib/survey_circles.c \

@@ -92,7 +92,7 @@ static sst_status store_plan(stitch_plan *plan, const stitch_layout *layout, con
 static void set_blend(rig_view *rig, sst_blend blend, float cell_angle)
 {
     static const float shares[] = {
-        [SST_BLEND_MULTIBAND] = 0.25F, [SST_BLEND_FEATHER] = 1, [SST_BLEND_NONE] = 1e-4F};
+        [SST_BLEND_MULTIBAND] = 0.4F, [SST_BLEND_FEATHER] = 1, [SST_BLEND_NONE] = 1e-4F};
     rig->blend_width = blend == SST_BLEND_FEATHER ? FEATHER_ANGLE : 1.2F * cell_angle;
     rig->blend_share = shares[blend];
 }

@@ -2,13 +2,9 @@
 
 #include "kernels/failure.h"
 #include "lib/rig_plan.h"
+#include "lib/stitch_cell.h"
 #include <stdlib.h>
 
-/* The maps' cells are as fine as a seam needs, but each averages some pixels, and a narrow rig gets enough.
- */
-#define CELL_ANGLE 0.0122F
-#define LEAST_CELL_PIXELS 8.0F
-#define LEAST_MAP_SIDE 64.0F
 #define LARGEST_MAP_SIDE 384.0F
 #define COARSEST_ANGLE 0.3F
 
@@ -107,13 +103,13 @@ static float longer_side(const rig_camera *camera)
 
 static void lay_out_maps(stitch_layout *layout)
 {
-    float angle = CELL_ANGLE;
     float widest = 0;
-    for (int i = 0; i < layout->count; i++)
+    float pixel = 0;
+    for (int i = 0; i < layout->count; i++) {
         widest = fmaxf(widest, longer_side(&layout->cameras[i]) * layout->cameras[i].radians_per_pixel);
-    angle = fminf(angle, widest / LEAST_MAP_SIDE);
-    for (int i = 0; i < layout->count; i++)
-        angle = fmaxf(angle, LEAST_CELL_PIXELS * layout->cameras[i].radians_per_pixel);
+        pixel = fmaxf(pixel, layout->cameras[i].radians_per_pixel);
+    }
+    const float angle = blend_cell_angle(widest, pixel);
     layout->cell_angle = angle;
     for (layout->levels = 2; ldexpf(angle, layout->levels - 1) < fminf(COARSEST_ANGLE, widest / 4);)
         layout->levels++;

@@ -53,16 +53,22 @@ static double choose_grain(const survey *site)
     return fmax(grain, pixel);
 }
 
+double survey_frame_focal(const survey *site, int frame)
+{
+    double focal = 0;
+    for (const rig_camera_plan *plan = site->plan; plan < site->plan + site->cameras; plan++)
+        if (plan->frame == frame)
+            focal = fmax(focal, plan->lens.camera.focal_x);
+    return focal;
+}
+
 static sst_status make_pyramids(survey *site, const sst_footage *footage)
 {
     site->pyramids = calloc((size_t)site->moments * (size_t)site->frames, sizeof *site->pyramids);
     if (!site->pyramids)
         return FAIL(SST_ERR_MEMORY, "cannot allocate the footage's pyramids");
     for (int i = 0; i < site->moments * site->frames; i++) {
-        double focal = 0;
-        for (const rig_camera_plan *plan = site->plan; plan < site->plan + site->cameras; plan++)
-            if (plan->frame == i % site->frames)
-                focal = fmax(focal, plan->lens.camera.focal_x);
+        const double focal = survey_frame_focal(site, i % site->frames);
         if (focal > 0)
             TRY(make_lumas(site->pyramids[i].level, PYRAMID_LEVELS, &footage->frames[i],
                            fmax(focal * site->grain / 4, 1), site->pool));
@@ -131,15 +137,20 @@ bool world_ray(const rig_camera_plan *plan, mask_point at, vec3 *ray)
     return valid;
 }
 
+double shown_margin(const rig_camera_plan *plan, mask_point at)
+{
+    const double margin = lens_margin(&plan->lens, at.x, at.y);
+    const mask_plan *masks = &plan->masks;
+    return margin < 0
+               ? margin
+               : real_min(margin, mask_distance(masks->corners, masks->ends, masks->polygons, at.x, at.y));
+}
+
 double locate_world_ray(const rig_camera_plan *plan, vec3 ray, mask_point *at)
 {
     if (plan->disabled || !lens_ray_to_pixel(&plan->lens, mat3_unapply(&plan->to_world, ray), &at->x, &at->y))
         return -REAL_HUGE;
-    const double margin = lens_margin(&plan->lens, at->x, at->y);
-    const mask_plan *masks = &plan->masks;
-    return margin < 0
-               ? margin
-               : real_min(margin, mask_distance(masks->corners, masks->ends, masks->polygons, at->x, at->y));
+    return shown_margin(plan, *at);
 }
 
 tangent tangent_at(vec3 middle)

@@ -53,6 +53,9 @@ sst_status survey_place_circles(survey *site, int *found);
 /* After a change to the rig. */
 sst_status survey_replan(survey *site);
 
+/* The most pixels that a camera of the frame has for an angle of 1; 0 if none shows it. */
+double survey_frame_focal(const survey *site, int frame);
+
 const pyramid *survey_pyramid(const survey *site, int camera, int moment);
 
 /* The level whose pixels are nearest in size to that many of the frame's. */
@@ -64,7 +67,10 @@ double survey_pixel_angle(const survey *site, int camera);
 /* The unit direction in the world of a frame's position; false if it has none. */
 bool world_ray(const rig_camera_plan *plan, mask_point at, vec3 *ray);
 
-/* Where a direction of the world lies in the frame, and how many pixels inside what the camera shows. */
+/* How many pixels inside what the camera shows a position lies. */
+double shown_margin(const rig_camera_plan *plan, mask_point at);
+
+/* Where a direction of the world lies in the frame, and its margin there. */
 double locate_world_ray(const rig_camera_plan *plan, vec3 ray, mask_point *at);
 
 tangent tangent_at(vec3 middle);

@@ -1,5 +1,5 @@
-/* Calibration: fits a rig to what its cameras filmed. It runs on the CPU and takes host frames of any format.
- * The calls keep no state and are thread-safe. */
+/* Calibration: fits a rig and its seams to what its cameras filmed. It runs on the CPU and takes host frames
+ * of any format. The calls keep no state and are thread-safe. */
 #ifndef STITCHSTAGE_CALIBRATE_H
 #define STITCHSTAGE_CALIBRATE_H
 
@@ -51,6 +51,14 @@ sst_status sst_rig_overlap_error(const sst_rig *rig, const sst_footage *footage,
  * circle on a dark ground, from 0.75 to 1.2 times as large as the largest that fits the lens's crop, and
  * moves the lens's centre and crop there. `found` counts those circles. The rig gets the frames' sizes. */
 sst_status sst_rig_find_circles(sst_rig *rig, const sst_footage *footage, int *found);
+
+/* Leads the seams round what the cameras disagree on, such as near or moving things, along the paths of least
+ * difference over all moments. It needs no cminpack. The rig gets the frames' sizes, and masks that leave its
+ * cameras an overlap of about 3 degrees along each seam; together they cover what they did before.
+ *
+ * The seams suit the multi-band blend of that scene from that place, and the masks slow a stitch down.
+ * Calibrate first, as that needs the whole overlaps. A rig with no room for the masks is refused. */
+sst_status sst_rig_find_seams(sst_rig *rig, const sst_footage *footage);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,22 @@
+/* Turns the marked cells of a grid into masks of few corners. */
+#pragma once
+
+#include <stdint.h>
+#include <stitchstage/map.h>
+#include <stitchstage/rig.h>
+
+/* Square cells over a camera's frame, in rows. Lengths are the frame's pixels. */
+typedef struct cell_grid {
+    int width, height;
+    double left, top, step;
+} cell_grid;
+
+static inline sst_point cell_middle(const cell_grid *grid, int cell)
+{
+    const int row = cell / grid->width;
+    return (sst_point){.x = grid->left + (cell % grid->width + 0.5) * grid->step,
+                       .y = grid->top + (row + 0.5) * grid->step};
+}
+
+/* Adds a mask to the camera for each patch of cells that are not 0, true to about a cell. Specks get none. */
+sst_status mask_cells(sst_rig *rig, int camera, const cell_grid *grid, const uint8_t *marked);

@@ -1,5 +1,6 @@
 /* The benchmark harness. `make bench` runs every case; `bench/bench WORDS...` runs those whose label, such as
- * "cuda: crop rgba 8k", holds one of the arguments.
+ * "cuda: crop rgba 8k", holds one of the arguments. For the cases of bench/sweep.h, that one must hold
+ * "sweep".
  *
  * To add cases, write one file like this and list it in bench/local.mk:
  *
@@ -84,8 +85,13 @@ bench_frames *bench_unaligned_noise(sst_format format, int width, int height);
 bool bench_has_photo(void);
 bench_frames *bench_photo(sst_format format, int width, int height);
 
-/* The bytes of one frame, without padding. */
+/* The bytes of one frame, without padding, and its samples. */
 size_t bench_bytes(const bench_frames *frames);
+double bench_samples(const bench_frames *frames);
+
+/* The format with a plane for each component, which most peers want. Packed RGB becomes 4:4:4 without alpha.
+ */
+sst_format bench_planar(sst_format format);
 
 /* A sample of set 0, as a code (0..1023 in any 10-bit format) or a float. Components are numbered as in
  * sst_plane_info; x and y count the samples of their own plane, and are clamped to it. Rows are downloaded
@@ -121,5 +127,12 @@ void bench_peer(const char *name, bench_work *work, void *context, bench_check c
 /* The limit: a flat copy of `bytes`, which is half of what the work must read and write together. On the GPU
  * it is the faster of cudaMemcpyAsync and a kernel; on the CPU, memcpy on one thread. */
 void bench_copy_limit(size_t bytes);
+
+/* For the sweep: how many samples the work writes, or covers in its source if those are more. */
+void bench_work_size(double samples);
+
+/* Prints the time since bench_clock gave `start` as that of making the case's plan. */
+double bench_clock(void);
+void bench_plan_time(double start);
 
 END_C

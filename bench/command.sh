@@ -4,6 +4,7 @@
 #     bench/command.sh clip PHOTO CLIP.mp4          make one group of pictures of 8K HEVC at 100 Mbit/s
 #     bench/command.sh discard CLIP.mp4 [FRAMES]    frames a second without encoding, and memory
 #     bench/command.sh x264 CLIP.mp4 [FRAMES]       frames a second with x264 veryfast
+#     bench/command.sh still PHOTO                  each job on one panorama, start-up included, as lines of the sweep
 #
 # The clip is repeated to FRAMES, 10,000 by default. STITCHSTAGE names the command. Our rate is that of the whole
 # process, start-up included; ffmpeg's is what it sustains once frames are coming out.
@@ -76,6 +77,21 @@ with_memory() {
     return $status
 }
 
+# microseconds COMMAND...: the median of three runs.
+microseconds() {
+    for _ in 1 2 3; do seconds "$@" || return; done | sort -n | awk 'NR == 2 { printf "%.0f", $1 * 1e6 }'
+}
+
+# still PHOTO FILTER JOB OPTION...: from JPEG to JPEG on each back end, beside ffmpeg with that filter.
+still() {
+    local device ours peer
+    peer=$(microseconds ff -i "$1" -vf "$2" -q:v 2 -update 1 "$scratch/peer.jpg")
+    for device in "${devices[@]}"; do
+        ours=$(microseconds "$stitchstage" "$3" "$1" -o "$scratch/ours.jpg" --quiet --overwrite --device "$device" "${@:4}")
+        echo "$device: sweep command ${*:3} [job] | ours $ours | ffmpeg $peer"
+    done
+}
+
 case $#:${1:-} in
 3:clip)
     # A still picture would compress to nothing, so it pans and has a sensor's noise.
@@ -94,6 +110,15 @@ case $#:${1:-} in
     time=$(seconds "${ours[@]}" -o "$scratch/ours.mp4" --codec libx264 --codec-option preset=veryfast --codec-option crf=23)
     [[ $(count_frames "$scratch/ours.mp4") == "$frames" ]]
     compare "$time" -c:v libx264 -preset veryfast -crf 23 "$scratch/peer.mp4"
+    ;;
+2:still)
+    devices=(cpu)
+    if "$stitchstage" crop "$2" -o "$scratch/ours.jpg" --quiet --size 64x64 --device cuda; then devices+=(cuda); fi
+    still "$2" crop=1920:1080:64:64 crop --x 64 --y 64 --size 1920x1080
+    still "$2" scale=1922:962:flags=bilinear scale --size 1922x962
+    still "$2" "$v360" warp --fov 100 --yaw 40 --pitch 10 --size 1920x1080
+    still "$2" v360=e:e:yaw=30:pitch=20:roll=10 warp --yaw 30 --pitch 20 --roll 10
+    still "$2" v360=dfisheye:e:ih_fov=195:iv_fov=195 stitch --rig dual-fisheye:fov=195
     ;;
 *)
     sed -n '2,/^set /s/^# \?//p' "$0" >&2

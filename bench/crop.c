@@ -2,7 +2,9 @@
 #include "bench/crop_peer.h"
 #include "bench/harness.h"
 #include "bench/npp.h"
+#include "bench/sweep.h"
 #include "kernels/math/sample.h"
+#include <stdio.h>
 
 #if SST_HAVE_CUDA
 #include <cuda_runtime_api.h>
@@ -16,25 +18,27 @@ typedef struct window_case {
     const char *name;
     sst_rect at;
     bool unaligned;
+    sst_size panorama; /* 8K if 0. */
 } window_case;
 
 /* NPP 13.0's byte copy is wrong when the source lies 9 to 11 bytes further past a multiple of 16 than the
  * destination. These offsets avoid that in every format. */
 static const window_case window_cases[] = {
-    [EVEN_1080P] = {"1080p even", {7012, 1380, 1920, 1080}, false},
-    [ODD_1080P] = {"1080p odd", {7009, 1381, 1920, 1080}, false},
-    [UNALIGNED_1080P] = {"1080p unaligned", {7009, 1381, 1920, 1080}, true},
-    [EVEN_4K] = {"4k even", {6020, 840, 3840, 2160}, false},
-    [ODD_4K] = {"4k odd", {6017, 841, 3840, 2160}, false},
-    [UNALIGNED_4K] = {"4k unaligned", {6017, 841, 3840, 2160}, true},
-    [EVEN_8K] = {"8k even", {1252, 0, WIDTH, HEIGHT}, false},
-    [ODD_8K] = {"8k odd", {1249, 0, WIDTH, HEIGHT}, false},
+    [EVEN_1080P] = {"1080p even", .at = {7012, 1380, 1920, 1080}},
+    [ODD_1080P] = {"1080p odd", .at = {7009, 1381, 1920, 1080}},
+    [UNALIGNED_1080P] = {"1080p unaligned", .at = {7009, 1381, 1920, 1080}, .unaligned = true},
+    [EVEN_4K] = {"4k even", .at = {6020, 840, 3840, 2160}},
+    [ODD_4K] = {"4k odd", .at = {6017, 841, 3840, 2160}},
+    [UNALIGNED_4K] = {"4k unaligned", .at = {6017, 841, 3840, 2160}, .unaligned = true},
+    [EVEN_8K] = {"8k even", .at = {1252, 0, WIDTH, HEIGHT}},
+    [ODD_8K] = {"8k odd", .at = {1249, 0, WIDTH, HEIGHT}},
 };
 
 typedef struct job {
     bench_frames *window, *panorama;
     const sst_format_info *format;
     sst_rect at;
+    int width; /* The panorama's. */
     bool inserts;
     sst_pool *pool;
     bench_frames *mask;
@@ -69,7 +73,8 @@ static const sst_plane_info *plane_of(const job *work, int component)
 static double value_at_pixel(const job *work, bench_frames *frames, int component, int x, int y)
 {
     const sst_plane_info *plane = plane_of(work, component);
-    const int right = frames->frame[0].width == WIDTH ? (x + plane->shift_x) % WIDTH : x + plane->shift_x;
+    const int right =
+        frames->frame[0].width == work->width ? (x + plane->shift_x) % work->width : x + plane->shift_x;
     double sum = 0;
     for (int i = 0; i < 4; i++)
         sum += bench_value(frames, component, (i % 2 ? right : x) >> plane->shift_x,
@@ -84,8 +89,9 @@ static double expected_window(void *context, int component, int x, int y)
     x <<= plane->shift_x;
     y <<= plane->shift_y;
     if (!work->inserts)
-        return value_at_pixel(work, work->panorama, component, (x + work->at.x) % WIDTH, y + work->at.y);
-    x = wrap_index(x - work->at.x, WIDTH);
+        return value_at_pixel(work, work->panorama, component, (x + work->at.x) % work->width,
+                              y + work->at.y);
+    x = wrap_index(x - work->at.x, work->width);
     y -= work->at.y;
     return x < work->at.width && y >= 0 && y < work->at.height
                ? value_at_pixel(work, work->window, component, x, y)
@@ -108,7 +114,7 @@ static plane_window plane_window_of(const job *work, const sst_frame *window, in
                           plane->channels * work->format->sample_size,
                           {at.x >> plane->shift_x, at.y >> plane->shift_y, at.width >> plane->shift_x,
                            at.height >> plane->shift_y},
-                          WIDTH >> plane->shift_x,
+                          work->width >> plane->shift_x,
                           work->inserts};
 }
 
@@ -212,8 +218,13 @@ static void run_peers(job *work, bench_work *run, bench_expected *expected, bool
 static job new_job(sst_format format, const window_case *shape, bool inserts)
 {
     bench_frames *(*make)(sst_format, int, int) = shape->unaligned ? bench_unaligned_noise : bench_noise;
-    return (job){make(format, shape->at.width, shape->at.height), make(format, WIDTH, HEIGHT),
-                 sst_format_describe(format), shape->at, .inserts = inserts};
+    const sst_size size = shape->panorama.width ? shape->panorama : (sst_size){WIDTH, HEIGHT};
+    return (job){make(format, shape->at.width, shape->at.height),
+                 make(format, size.width, size.height),
+                 sst_format_describe(format),
+                 shape->at,
+                 size.width,
+                 .inserts = inserts};
 }
 
 static void run_window(sst_memory memory, sst_format format, const window_case *shape, bool inserts,
@@ -225,6 +236,7 @@ static void run_window(sst_memory memory, sst_format format, const window_case *
     job work = new_job(format, shape, inserts);
     work.pool = pooled ? bench_pool() : NULL;
     bench_ours(ours, &work, check_of(&work, expected_window));
+    bench_work_size(bench_samples(work.window));
     bench_copy_limit(bench_bytes(work.window));
 #if SST_HAVE_CUDA
     if (memory == SST_MEMORY_CUDA)
@@ -331,6 +343,7 @@ static void run_tiles(sst_format format)
                            (sst_rect){index % TILES_ACROSS * TILE, index / TILES_ACROSS * TILE, TILE, TILE}));
     }
     bench_ours(in_one_batch, &work, check_of(&work, expected_tile));
+    bench_work_size(bench_samples(work.window));
     bench_copy_limit(bench_bytes(work.window));
     bench_peer("a call a tile", tile_by_tile, &work, check_of(&work, expected_tile));
 #if SST_HAVE_CUDA
@@ -364,6 +377,7 @@ static void run_blend(sst_memory memory, sst_format format, bool alpha_test)
     work.mask = bench_noise(SST_FORMAT_GRAY8, shape->at.width, shape->at.height);
     work.alpha_test = alpha_test;
     bench_ours(ours, &work, (bench_check){work.panorama, expected_blend, .tolerance = 1});
+    bench_work_size(bench_samples(work.window));
     bench_copy_limit((3 * bench_bytes(work.window) + bench_bytes(work.mask)) / 2);
     bench_end();
 }
@@ -397,4 +411,35 @@ BENCH_SUITE(crop_cases)
         run_window(SST_MEMORY_HOST, common[f], &window_cases[ODD_8K], false, true);
     }
     run_blends(SST_MEMORY_HOST);
+}
+
+/* A window of half the panorama's width and height, across the seam. */
+static void sweep_window(sst_memory memory, sst_format format, sst_size size, int odd, bool unaligned,
+                         bool inserts)
+{
+    const sst_rect at = {(size.width * 3 / 4 & ~31) + odd, even_share(size.height, 0.25) + odd,
+                         even_share(size.width, 0.5), even_share(size.height, 0.5)};
+    char name[64];
+    (void)snprintf(name, sizeof name, "%dx%d of %dx%d%s%s", at.width, at.height, size.width, size.height,
+                   odd ? " odd" : "", unaligned ? " unaligned" : "");
+    run_window(memory, format, &(window_case){name, at, unaligned, size}, inserts, false);
+}
+
+SWEEP_SUITE(crop_sweep)
+{
+    const sst_size base = sweep_size(memory);
+    sweep_factor("alignment");
+    for (int i = 0; i < 6; i++)
+        sweep_window(memory, SST_FORMAT_NV12, base, i / 2 > 0, i / 2 > 1, i % 2);
+    sweep_factor("size");
+    for (int i = 0; i < 2 * COUNT_OF(sweep_sizes); i++)
+        sweep_window(memory, SST_FORMAT_NV12, sweep_sizes[i / 2], 0, false, i % 2);
+    sweep_factor("format");
+    for (sst_format format = SST_FORMAT_GRAY8; sst_format_describe(format); format++)
+        sweep_window(memory, format, base, 0, false, false);
+    sweep_factor("mask");
+    run_blends(memory);
+    sweep_factor("batch");
+    if (memory == SST_MEMORY_CUDA)
+        run_tiles(SST_FORMAT_NV12);
 }

@@ -1,6 +1,9 @@
 /* Usage: bench/elements HEVC.mp4 [WORD]
  * Times `nvh265dec ! element ! fakesink` beside the decoder alone, for the cases that hold WORD. All run in
- * one process and one CUDA context, since starting CUDA takes longer than a case. */
+ * one process and one CUDA context, since starting CUDA takes longer than a case.
+ *
+ * Usage: bench/elements --sweep
+ * Times each element on one repeated frame, beside GStreamer's own, and prints lines of the sweep. */
 #include <glib/gstdio.h>
 #include <gst/gst.h>
 #include <math.h>
@@ -22,11 +25,30 @@ static const char *const cases[] = {
     "tee name=t ! queue ! m.sink t. ! queue ! panoviews name=it grid=4x3 width=640 ! m.view_0 panomap name=m",
 };
 
+typedef struct sweep_case {
+    const char *words;
+    const char *peer[2]; /* In system memory and in CUDAMemory. */
+} sweep_case;
+
+#define FULL_HD "capsfilter caps=\"video/x-raw(ANY),width=1920,height=1080\""
+
+static const sweep_case sweep_cases[] = {
+    {"panocrop x=960 y=420 width=1920 height=1080", {"videocrop left=960 top=420 right=960 bottom=420"}},
+    {"panoscale width=1920 height=1080",
+     {"videoscale n-threads=0 method=bilinear2 ! " FULL_HD, "cudascale ! " FULL_HD}},
+    {"panolut", {NULL}},
+    {"panowarp yaw=190 fov=90 width=1920 height=1080", {NULL}},
+    {"panowarp yaw=30 pitch=20 roll=10", {NULL}},
+    {"panoviews grid=4x3 width=640", {NULL}},
+    {"panostitch rig=dual-fisheye:fov=195", {NULL}},
+};
+
 typedef struct bench {
     const char *clip;
     char *cube;
     GstContext *context;
-    int frames;
+    bool on_gpu;
+    int frames, last_frame; /* With no `last_frame`, the source sets the pace. */
     gint64 start, end;
 } bench;
 
@@ -46,12 +68,17 @@ static char *write_cube(void)
     return path;
 }
 
-static GstPadProbeReturn count_frame(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *probe G_GNUC_UNUSED,
-                                     gpointer data)
+static GstPadProbeReturn count_frame(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *probe, gpointer data)
 {
     bench *run = data;
+    run->frames++;
+    /* Mapping waits for the GPU. */
+    GstMapInfo map;
+    if (run->last_frame && (run->frames == WARM_UP_FRAMES || run->frames == run->last_frame) &&
+        gst_buffer_map(probe->data, &map, GST_MAP_READ))
+        gst_buffer_unmap(probe->data, &map);
     run->end = g_get_monotonic_time();
-    if (++run->frames == WARM_UP_FRAMES)
+    if (run->frames == WARM_UP_FRAMES)
         run->start = run->end;
     return GST_PAD_PROBE_OK;
 }
@@ -62,9 +89,10 @@ static void set_up(bench *run, GstElement *pipeline, const char *words)
     g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(pipeline), "it");
     g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
     g_autoptr(GstPad) last = gst_element_get_static_pad(sink, "sink");
-    g_object_set(source, "location", run->clip, NULL);
+    if (source)
+        g_object_set(source, "location", run->clip, NULL);
     if (element)
-        gst_util_set_object_arg(G_OBJECT(element), "device", "cuda");
+        gst_util_set_object_arg(G_OBJECT(element), "device", run->on_gpu ? "cuda" : "cpu");
     if (g_str_has_prefix(words, "panolut"))
         g_object_set(element, "lut", run->cube, NULL);
     if (run->context)
@@ -86,12 +114,10 @@ static void play(bench *run, GstElement *pipeline, GError **error)
 }
 
 /* Returns frames a second, or 0 after saying why there is no such figure. */
-static double measure(bench *run, const char *words)
+static double measure(bench *run, const char *source, const char *words)
 {
-    g_autofree char *description =
-        g_strdup_printf("filesrc name=source ! qtdemux ! h265parse ! nvh265dec ! %s"
-                        " ! video/x-raw(memory:CUDAMemory) ! fakesink name=sink",
-                        words);
+    g_autofree char *description = g_strdup_printf("%s ! %s ! video/x-raw%s ! fakesink name=sink", source,
+                                                   words, run->on_gpu ? "(memory:CUDAMemory)" : "");
     g_autoptr(GError) error = NULL;
     g_autoptr(GstElement) pipeline = gst_parse_launch(description, &error);
     if (!error) {
@@ -104,25 +130,59 @@ static double measure(bench *run, const char *words)
     return 0;
 }
 
+static bool run_after_decoder(bench *run, const char *word)
+{
+    double decoder = 0;
+    run->on_gpu = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        if (i > 0 && word && !strstr(cases[i], word))
+            continue;
+        const double rate = measure(run, "filesrc name=source ! qtdemux ! h265parse ! nvh265dec", cases[i]);
+        if (rate == 0)
+            return false;
+        decoder = i == 0 ? rate : decoder;
+        g_print("%7.1f frames/s %6.1f%%  %s\n", rate, 100 * rate / decoder, cases[i]);
+    }
+    return true;
+}
+
+static bool run_sweep(bench *run, bool on_gpu)
+{
+    run->on_gpu = on_gpu;
+    run->last_frame = WARM_UP_FRAMES + (on_gpu ? 1000 : 24);
+    g_autofree char *source =
+        g_strdup_printf("videotestsrc num-buffers=1 ! video/x-raw,format=NV12,width=3840,height=1920 ! %s "
+                        "imagefreeze num-buffers=%d",
+                        on_gpu ? "cudaupload ! video/x-raw(memory:CUDAMemory) !" : "", run->last_frame);
+    bool measured = true;
+    for (const sweep_case *entry = sweep_cases; entry < sweep_cases + G_N_ELEMENTS(sweep_cases); entry++) {
+        g_autofree char *words = g_strconcat(entry->words, " name=it", NULL);
+        const double rate = measure(run, source, words);
+        const char *peer = entry->peer[on_gpu];
+        const double peer_rate = peer ? measure(run, source, peer) : 0;
+        measured &= rate > 0;
+        if (rate > 0)
+            g_print("%s: sweep element %s [element] | ours %.1f", on_gpu ? "cuda" : "cpu", entry->words,
+                    1e6 / rate);
+        if (rate > 0 && peer_rate > 0)
+            g_print(" | %.*s %.1f", (int)strcspn(peer, " "), peer, 1e6 / peer_rate);
+        g_print("\n");
+    }
+    return measured;
+}
+
 int main(int argc, char **argv)
 {
     gst_init(&argc, &argv);
     if (argc < 2 || argc > 3) {
-        g_printerr("Usage: %s HEVC.mp4 [WORD]\n", argv[0]);
+        g_printerr("Usage: %s HEVC.mp4 [WORD]\n   or: %s --sweep\n", argv[0], argv[0]);
         return 2;
     }
     bench run = {.clip = argv[1], .cube = write_cube()};
-    double decoder = 0;
-    bool measured = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(cases) && measured; i++) {
-        if (i > 0 && argc > 2 && !strstr(cases[i], argv[2]))
-            continue;
-        const double rate = measure(&run, cases[i]);
-        decoder = i == 0 ? rate : decoder;
-        measured = rate > 0;
-        if (measured)
-            g_print("%7.1f frames/s %6.1f%%  %s\n", rate, 100 * rate / decoder, cases[i]);
-    }
+    g_autoptr(GstElementFactory) upload = gst_element_factory_find("cudaupload");
+    const bool measured = g_str_equal(argv[1], "--sweep")
+                              ? run_sweep(&run, false) && (!upload || run_sweep(&run, true))
+                              : run_after_decoder(&run, argv[2]);
     (void)g_remove(run.cube);
     g_free(run.cube);
     gst_context_replace(&run.context, NULL);

@@ -16,7 +16,12 @@ typedef struct filter_job {
 
 static const char *ffmpeg_name(sst_format format)
 {
-    return format == SST_FORMAT_RGBP_F32 ? "gbrpf32" : sst_format_describe(format)->name;
+    static const char *const names[] = {[SST_FORMAT_RGB] = "rgb24",
+                                        [SST_FORMAT_BGR] = "bgr24",
+                                        [SST_FORMAT_RGBX] = "rgb0",
+                                        [SST_FORMAT_BGRX] = "bgr0",
+                                        [SST_FORMAT_RGBP_F32] = "gbrpf32"};
+    return names[format] ? names[format] : sst_format_describe(format)->name;
 }
 
 /* FFmpeg's planar RGB starts with green. */

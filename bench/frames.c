@@ -18,11 +18,12 @@ enum {
 typedef struct owned_frames {
     bench_frames frames; /* First, so that its address is the whole's. */
     sst_frame block[BENCH_SETS];
+    int block_rows;                                       /* That are allocated. */
     void *band[SST_MAX_PLANES][SST_MAX_SIDE / BAND_ROWS]; /* Host copies of the rows of set 0, or NULL. */
     struct owned_frames *next;
 } owned_frames;
 
-static owned_frames *all_frames;
+static owned_frames *all_frames, *spare_frames;
 
 int set_count(void)
 {
@@ -73,32 +74,51 @@ static size_t round_up(size_t size, size_t step)
     return (size + step - 1) / step * step;
 }
 
-/* Lays the planes out in a new block. `skew` is added to each address and pitch. */
-static void allocate_frame(sst_frame *frame, sst_frame *block, size_t skew)
+/* Sets the pitches and where each plane starts, and returns the bytes. `skew` is added to each. */
+static size_t lay_out(sst_frame *frame, size_t start[SST_MAX_PLANES], size_t skew)
 {
-    const int planes = sst_format_describe(frame->format)->planes;
-    size_t start[SST_MAX_PLANES + 1] = {0};
-    for (int p = 0; p < planes; p++) {
+    size_t size = 0;
+    for (int p = 0; p < sst_format_describe(frame->format)->planes; p++) {
         const size_t pitch = round_up(sst_frame_row_size(frame, p), 128) + skew;
         frame->plane[p].pitch = (ptrdiff_t)pitch;
-        start[p + 1] = start[p] + round_up(skew + pitch * (size_t)sst_frame_rows(frame, p), 512);
+        start[p] = size + skew;
+        size += round_up(skew + pitch * (size_t)sst_frame_rows(frame, p), 512);
     }
-    const int rows = (int)(round_up(start[planes], BLOCK_WIDTH) / BLOCK_WIDTH);
-    BENCH_REQUIRE(sst_frame_alloc(block, SST_FORMAT_GRAY8, BLOCK_WIDTH, rows, frame->memory));
-    for (int p = 0; p < planes; p++)
-        frame->plane[p].data = (char *)block->plane[0].data + start[p] + skew;
+    return size;
+}
+
+static owned_frames *blocks_of_at_least(int rows)
+{
+    for (owned_frames **spare = &spare_frames; *spare; spare = &(*spare)->next) {
+        owned_frames *found = *spare;
+        if (found->block->memory == bench_memory() && found->block_rows >= rows &&
+            found->block_rows < 3 * rows) {
+            *spare = found->next;
+            return found;
+        }
+    }
+    owned_frames *made = calloc(1, sizeof *made);
+    if (!made)
+        abort();
+    made->block_rows = rows;
+    for (int set = 0; set < set_count(); set++)
+        BENCH_REQUIRE(
+            sst_frame_alloc(&made->block[set], SST_FORMAT_GRAY8, BLOCK_WIDTH, rows, bench_memory()));
+    return made;
 }
 
 static bench_frames *new_frames(sst_format format, int width, int height, size_t skew)
 {
-    owned_frames *made = calloc(1, sizeof *made);
-    if (!made)
-        abort();
+    sst_frame frame = {.format = format, .memory = bench_memory(), .width = width, .height = height};
+    size_t start[SST_MAX_PLANES] = {0};
+    const int rows = (int)(round_up(lay_out(&frame, start, skew), BLOCK_WIDTH) / BLOCK_WIDTH);
+    owned_frames *made = blocks_of_at_least(rows);
     const char *noise = fresh_noise(sst_format_describe(format));
     for (int set = 0; set < set_count(); set++) {
-        sst_frame *frame = &made->frames.frame[set];
-        *frame = (sst_frame){.format = format, .memory = bench_memory(), .width = width, .height = height};
-        allocate_frame(frame, &made->block[set], skew);
+        for (int p = 0; p < sst_format_describe(format)->planes; p++)
+            frame.plane[p].data = (char *)made->block[set].plane[0].data + start[p];
+        made->frames.frame[set] = frame;
+        made->block[set].height = rows;
         repeat_over(&made->block[set], noise + (ptrdiff_t)set * 4096);
     }
     wait_for_stream();
@@ -123,6 +143,23 @@ size_t bench_bytes(const bench_frames *frames)
     for (int p = 0; p < SST_MAX_PLANES; p++)
         bytes += sst_frame_row_size(&frames->frame[0], p) * (size_t)sst_frame_rows(&frames->frame[0], p);
     return bytes;
+}
+
+double bench_samples(const bench_frames *frames)
+{
+    return (double)bench_bytes(frames) / sst_format_describe(frames->frame[0].format)->sample_size;
+}
+
+sst_format bench_planar(sst_format format)
+{
+    const sst_format_info *info = sst_format_describe(format);
+    if (format == SST_FORMAT_NV12)
+        return SST_FORMAT_YUV420P;
+    if (info->planes == 2)
+        return info->depth == 10 ? SST_FORMAT_YUV420P10 : SST_FORMAT_YUV420P16;
+    if (info->plane[0].channels > 1)
+        return info->depth == 8 ? SST_FORMAT_YUV444P : SST_FORMAT_YUV444P16;
+    return format;
 }
 
 void poison_frames(bench_frames *frames)
@@ -187,11 +224,13 @@ void refresh_values(void)
 void free_all_frames(void)
 {
     refresh_values();
-    while (all_frames) {
-        owned_frames *owned = all_frames;
-        all_frames = owned->next;
+    while (spare_frames) {
+        owned_frames *owned = spare_frames;
+        spare_frames = owned->next;
         for (int set = 0; set < BENCH_SETS; set++)
             sst_frame_free(&owned->block[set]);
         free(owned);
     }
+    spare_frames = all_frames;
+    all_frames = NULL;
 }

@@ -17,6 +17,7 @@ void poison_frames(bench_frames *frames);
 /* Waits for the case's stream, and forgets the rows that bench_value has downloaded. */
 void refresh_values(void);
 
+/* Their memory is kept for one more case, since getting it takes longer than most cases do. */
 void free_all_frames(void);
 
 /* Microseconds per call by the wall clock: the whole work on the CPU, and queueing it on the GPU. */
@@ -27,7 +28,7 @@ double work_time(bench_work *work, void *context, bool in_graph);
 
 double flat_copy_time(size_t bytes);
 
-double now_in_microseconds(void);
+bool in_sweep(void);
 
 void print_hardware(bool have_gpu, int threads);
 

@@ -2,9 +2,7 @@
 EXTRA_PROGRAMS = bench/bench
 EXTRA_LTLIBRARIES = bench/libkernels.la bench/liboptics.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
-EXTRA_DIST += bench/command.sh
-
-EXTRA_DIST += bench/stitch_hugin.sh
+EXTRA_DIST += bench/command.sh bench/python_peers.py bench/report.py bench/stitch_hugin.sh bench/sweep.sh
 
 .PHONY: bench
 bench: bench/bench$(EXEEXT)
@@ -26,13 +24,14 @@ bench_bench_SOURCES = \
 	bench/scale.c \
 	bench/photo.c \
 	bench/stitch.c \
+	bench/sweep.h \
 	bench/timing.c \
 	bench/warp.c \
 	bench/warp.h \
-	bench/warp_pattern.c
+	bench/warp_pattern.c \
+	bench/warp_sweep.c
 
 bench_liboptics_la_SOURCES = tests/support/optics.c
-EXTRA_DIST += bench/grid_sample.py
 
 bench_libkernels_la_SOURCES = \
 	bench/crop_peer.cu \
@@ -69,3 +68,11 @@ bench_elements_LDADD = $(GSTREAMER_LIBS) -lm
 bench-elements: bench/elements$(EXEEXT) $(gstplugin_LTLIBRARIES)
 	GST_PLUGIN_PATH='$(abs_builddir)/plugins/gstreamer' bench/elements '$(CLIP)' $(CASES)
 EXTRA_DIST += kernels/cpu/warp_blocks.h kernels/cpu/warp_patches.h kernels/cpu/warp_source.h kernels/cpu/warp_window.h
+
+# `make sweep PARTS="cuda command"` runs those parts of bench/sweep.sh into sweep.log, and ranks their cases.
+PARTS = cuda cpu
+CLEANFILES += sweep.log
+
+.PHONY: sweep
+sweep: all bench/bench$(EXEEXT) $(if $(filter elements,$(PARTS)),bench/elements$(EXEEXT))
+	$(srcdir)/bench/sweep.sh $(PARTS) >sweep.log; ran=$$?; python3 $(srcdir)/bench/report.py sweep.log && exit $$ran

@@ -2,6 +2,7 @@
 #include "bench/bench.h"
 #include "bench/filter_peer.h"
 #include "bench/npp.h"
+#include "bench/sweep.h"
 #include "kernels/math/sample.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,20 +39,24 @@ static double node_value(int size, int node, int component)
     return graded((double[]){place[0] / last, place[1] / last, place[2] / last}, component);
 }
 
-/* BT.709 in limited range, with left-sited 4:2:0. Luma is checked on the even columns. */
+/* BT.709 in limited range, with left-sited chroma. Luma is checked on the columns that have chroma. */
 static double expected_yuv(bench_frames *src, int component, int x, int y)
 {
+    const sst_plane_info *chroma = &sst_format_describe(src->frame[0].format)->plane[1];
+    const int across = chroma->shift_x;
+    const int down = chroma->shift_y;
     double yuv[3] = {0};
     if (component == 0) {
-        yuv[0] = x % 2 ? NAN : bench_value(src, 0, x, y);
+        yuv[0] = x & across ? NAN : bench_value(src, 0, x, y);
         for (int c = 1; c < 3; c++)
-            yuv[c] = 0.75 * bench_value(src, c, x / 2, y / 2) +
-                     0.25 * bench_value(src, c, x / 2, y / 2 + y % 2 * 2 - 1);
+            yuv[c] = 0.75 * bench_value(src, c, x >> across, y >> down) +
+                     0.25 * bench_value(src, c, x >> across, (y >> down) + (y % 2 * 2 - 1) * down);
     } else {
         for (int row = 0; row < 4; row++)
             for (int column = -1; column <= 1; column++)
-                yuv[0] += (row % 3 ? 3 : 1) * (column ? 1 : 2) *
-                          bench_value(src, 0, 2 * x + column, 2 * y - 1 + row) / 32;
+                yuv[0] +=
+                    (row % 3 ? 3 : 1) * (column ? 1 : 2) *
+                    bench_value(src, 0, (x << across) + column * across, (y << down) + (row - 1) * down) / 32;
         for (int c = 1; c < 3; c++)
             yuv[c] = bench_value(src, c, x, y);
     }
@@ -74,16 +79,18 @@ static double expected(void *context, int component, int x, int y)
     if (format->model == SST_MODEL_YUV)
         return expected_yuv(src, component, x, y);
     if (component == COMPONENT_ALPHA)
-        return bench_value(src, component, x, y);
+        return format->has_alpha ? bench_value(src, component, x, y) : NAN;
     double rgb[3];
     for (int c = 0; c < 3; c++)
         rgb[c] = bench_value(src, c, x, y) / largest_code(format);
     return graded(rgb, component) * largest_code(format);
 }
 
+/* The cube follows the look to about 10 bits. */
 static double one_code(sst_format format)
 {
-    return sample_is_float(sst_format_describe(format)->sample) ? 1.0 / 1024 : 1;
+    const sst_format_info *info = sst_format_describe(format);
+    return sample_is_float(info->sample) ? 1.0 / 1024 : fmax(1, ldexp(1, info->depth - 10));
 }
 
 static int ours(void *context, int set)
@@ -155,40 +162,53 @@ static sst_lut *new_lut(lut_case of)
     for (int i = 0; i < 3 * of.size * of.size * of.size; i++)
         values[i] = (float)node_value(of.size, i / 3, i % 3);
     sst_lut *lut;
+    const double start = bench_clock();
     BENCH_REQUIRE(sst_lut_create(&lut, &(sst_lut_table){.size = of.size, .values = values}, NULL,
                                  &(sst_lut_params){bench_memory(), of.interpolation}));
+    bench_plan_time(start);
     return lut;
 }
 
-static void run_case(sst_memory memory, lut_case of, bool photo, bool threads)
+enum { PHOTO = 1, THREADS = 2, UNALIGNED = 4 };
+
+static void run_sized(sst_memory memory, lut_case of, sst_size size, int traits)
 {
     const bool on_gpu = memory == SST_MEMORY_CUDA;
-    const int width = on_gpu ? 7680 : 3840;
-    if (photo && !bench_has_photo())
+    if (traits & PHOTO && !bench_has_photo())
         return;
-    if (!bench_begin(memory, "lut %s %s %d %s %s%s", sst_format_describe(of.format)->name,
-                     on_gpu ? "8k" : "4k", of.size, sst_name_of(SST_ENUM_INTERPOLATION, of.interpolation),
-                     photo ? "photo" : "noise", threads ? " threads" : ""))
+    if (!bench_begin(memory, "lut %s %dx%d %d %s %s%s%s", sst_format_describe(of.format)->name, size.width,
+                     size.height, of.size, sst_name_of(SST_ENUM_INTERPOLATION, of.interpolation),
+                     traits & PHOTO ? "photo" : "noise", traits & THREADS ? " threads" : "",
+                     traits & UNALIGNED ? " unaligned" : ""))
         return;
+    bench_frames *(*make)(sst_format, int, int) = traits & UNALIGNED ? bench_unaligned_noise : bench_noise;
     lut_job job = {
         .of = of,
-        .dst = bench_noise(of.format, width, width / 2),
-        .src = (photo ? bench_photo : bench_noise)(of.format, width, width / 2),
+        .dst = make(of.format, size.width, size.height),
+        .src = (traits & PHOTO ? bench_photo : make)(of.format, size.width, size.height),
         .lut = new_lut(of),
-        .pool = threads ? bench_pool() : NULL,
+        .pool = traits & THREADS ? bench_pool() : NULL,
     };
     bench_ours(ours, &job, (bench_check){job.dst, expected, .tolerance = one_code(of.format)});
+    bench_work_size(bench_samples(job.dst));
     bench_copy_limit(bench_bytes(job.dst));
 #if SST_HAVE_NPP
-    if (on_gpu && of.format == SST_FORMAT_RGBA)
+    if (on_gpu && of.format == SST_FORMAT_RGBA && !(traits & UNALIGNED))
         time_npp(&job);
 #endif
 #if SST_HAVE_AVFILTER
-    if (!on_gpu)
+    /* On YUV noise, FFmpeg's own matrix and chroma filters leave nothing to check. */
+    if (!on_gpu && (traits & PHOTO || sst_format_describe(of.format)->model == SST_MODEL_RGB) &&
+        of.format != SST_FORMAT_RGBP_F16)
         time_lut3d(&job);
 #endif
     sst_lut_destroy(job.lut);
     bench_end();
+}
+
+static void run_case(sst_memory memory, lut_case of, bool photo, bool threads)
+{
+    run_sized(memory, of, sweep_size(memory), photo * PHOTO | threads * THREADS);
 }
 
 BENCH_SUITE(lut_cases)
@@ -212,5 +232,31 @@ BENCH_SUITE(lut_cases)
         run_case(SST_MEMORY_HOST, (lut_case){.format = SST_FORMAT_YUV420P10, .size = 33}, true, threads);
         /* The format for which lut3d has assembly. */
         run_case(SST_MEMORY_HOST, (lut_case){.format = SST_FORMAT_RGBP_F32, .size = 33}, false, threads);
+    }
+}
+
+SWEEP_SUITE(lut_sweep)
+{
+    const lut_case base = {.format = SST_FORMAT_RGBA, .size = 33};
+    const sst_size size = sweep_size(memory);
+    const int threads = memory == SST_MEMORY_HOST ? THREADS : 0;
+    for (int yuv = 0; yuv < 2; yuv++) {
+        const lut_case of = {.format = yuv ? SST_FORMAT_NV12 : base.format, .size = base.size};
+        sweep_factor(yuv ? "alignment, NV12" : "alignment");
+        run_sized(memory, of, size, threads);
+        run_sized(memory, of, size, threads | UNALIGNED);
+    }
+    sweep_factor("size");
+    for (int i = 0; i < COUNT_OF(sweep_sizes); i++)
+        run_sized(memory, base, sweep_sizes[i], threads);
+    sweep_factor("format");
+    for (sst_format format = SST_FORMAT_GRAY8; sst_format_describe(format); format++)
+        if (sst_format_describe(format)->model != SST_MODEL_GRAY)
+            run_sized(memory, (lut_case){.format = format, .size = base.size}, size, threads);
+    sweep_factor("nodes");
+    for (int nodes = 17; nodes <= LARGEST_CUBE; nodes = 2 * nodes - 1) {
+        run_sized(memory, (lut_case){.format = base.format, .size = nodes}, size, threads);
+        for (int trilinear = 0; trilinear < 2; trilinear++)
+            run_sized(memory, (lut_case){base.format, nodes, trilinear}, size, threads | PHOTO);
     }
 }

@@ -1,6 +1,7 @@
 /* Selects cases, checks their entrants, and prints a line for each case. */
 #include "bench/harness.h"
 
+#include "bench/sweep.h"
 #include "kernels/math/sample.h"
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,8 +17,10 @@ static sst_stream gpu_stream; /* NULL without a GPU. */
 static sst_pool *pool;
 static int cases_run, cases_skipped, entrants_wrong;
 
+static const char *swept_factor; /* NULL outside the sweep. */
 static sst_memory case_memory;
-static double our_time; /* NaN if ours was wrong. */
+static double our_time;   /* NaN if ours was wrong. */
+static double first_time; /* Of the latest entrant's first call, until its result was there. */
 
 void bench_add_suite(void (*suite)(void))
 {
@@ -50,22 +53,37 @@ sst_pool *bench_pool(void)
     return pool;
 }
 
+void sweep_factor(const char *factor)
+{
+    swept_factor = factor;
+}
+
+bool in_sweep(void)
+{
+    return swept_factor != NULL;
+}
+
 static bool is_selected(const char *label)
 {
     for (char **words = selection; *words; words++)
-        if (strstr(label, *words))
+        if (strstr(label, *words) && (!in_sweep() || strstr(*words, "sweep")))
             return true;
     return !*selection;
 }
 
 bool bench_begin(sst_memory memory, const char *name_format, ...)
 {
-    char label[256];
-    const int prefix = snprintf(label, sizeof label, "%s: ", memory == SST_MEMORY_CUDA ? "cuda" : "cpu");
+    char name[192];
     va_list arguments;
     va_start(arguments, name_format);
-    (void)vsnprintf(label + prefix, sizeof label - (size_t)prefix, name_format, arguments);
+    (void)vsnprintf(name, sizeof name, name_format, arguments);
     va_end(arguments);
+    char label[256];
+    const char *device = memory == SST_MEMORY_CUDA ? "cuda" : "cpu";
+    if (in_sweep())
+        (void)snprintf(label, sizeof label, "%s: sweep %s [%s]", device, name, swept_factor);
+    else
+        (void)snprintf(label, sizeof label, "%s: %s", device, name);
     if (!is_selected(label))
         return false;
     if (memory == SST_MEMORY_CUDA && !gpu_stream) {
@@ -122,12 +140,15 @@ static void compare_component(verdict *result, bench_check check, void *context,
 static bool output_is_right(bench_work *work, void *context, bench_check check)
 {
     poison_frames(check.output);
+    refresh_values();
+    const double start = bench_clock();
     const int status = work(context, 0);
     if (status != 0) {
         printf("FAILED with %d (%s)", status, sst_last_error());
         return false;
     }
     refresh_values();
+    first_time = bench_clock() - start;
     verdict result = {0};
     const sst_format_info *format = sst_format_describe(check.output->frame[0].format);
     for (int p = 0; p < format->planes; p++)
@@ -157,6 +178,8 @@ void bench_ours(bench_work *work, void *context, bench_check check)
     printf("%7.1f", our_time);
     if (case_memory == SST_MEMORY_CUDA)
         printf(" host %4.1f", host_time(work, context));
+    if (in_sweep())
+        printf(" | first %.0f", first_time);
 }
 
 void bench_peer(const char *name, bench_work *work, void *context, bench_check check)
@@ -172,6 +195,17 @@ void bench_copy_limit(size_t bytes)
     printf(" | flat copy %6.1f %3.0f%%", time, 100 * time / our_time);
 }
 
+void bench_work_size(double samples)
+{
+    if (in_sweep())
+        printf(" | samples %.0f", samples);
+}
+
+void bench_plan_time(double start)
+{
+    printf(" | plan %.0f", bench_clock() - start);
+}
+
 int main(int argc, char **argv)
 {
     selection = argv + (argc > 0);
@@ -180,8 +214,11 @@ int main(int argc, char **argv)
         printf("No GPU: %s.\n", sst_last_error());
     print_hardware(gpu_stream != NULL, sst_pool_threads(pool));
     printf("Microseconds per call. x is a peer's time over ours, and %% the limit's.\n");
-    for (int i = 0; i < suite_count; i++)
+    for (int i = 0; i < suite_count; i++) {
+        sweep_factor(NULL);
         suites[i]();
+    }
+    free_all_frames();
     printf("%d cases run, %d skipped for want of a GPU, %d wrong outputs\n", cases_run, cases_skipped,
            entrants_wrong);
     sst_stream_destroy(gpu_stream);

@@ -41,8 +41,8 @@ static void turn(float from[3], float towards[3], double degrees)
     }
 }
 
-int launch_map_builder(const sst_frame *map, const sst_camera *view, int src_width, int src_height,
-                       sst_stream stream)
+int launch_map_builder(const sst_frame *map, const sst_camera *view, double shape, int src_width,
+                       int src_height, sst_stream stream)
 {
     const bool flat = view->fov > 0;
     const float half_x = (float)(flat ? tan(view->fov * M_PI / 360) : M_PI);
@@ -54,7 +54,7 @@ int launch_map_builder(const sst_frame *map, const sst_camera *view, int src_wid
                    (float)src_width,
                    (float)src_height,
                    half_x,
-                   half_x * map->height / map->width,
+                   flat ? (float)(half_x * shape) : half_x / 2,
                    flat,
                    {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     turn(job.rotation[0], job.rotation[1], view->roll);

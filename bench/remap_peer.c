@@ -1,35 +1,34 @@
-/* NPP's nppiRemap at its best: planar YUV or packed RGBA, no wrap and no anti-aliasing. */
+/* NPP's nppiRemap at its best: planar YUV or packed RGB, no wrap and no anti-aliasing. */
 #include "bench/map_builder.h"
 #include "bench/npp.h"
 #include "bench/warp.h"
 
-/* The job's state is a map for luma and, in 4:2:0, one for chroma. */
+/* The job's state is a map for luma and, if that is subsampled, one for chroma. */
 static int build_maps(const warp_job *job, int set)
 {
     const sst_frame *maps = job->state;
     const sst_camera camera = warp_camera(job, set);
+    const sst_format_info *format = sst_format_describe(job->src->frame[set].format);
     int status = 0;
     for (int i = 0; i < 2 && maps[i].width && !status; i++)
-        status = launch_map_builder(&maps[i], &camera, job->source.width >> i, job->source.height >> i,
-                                    bench_stream());
+        status = launch_map_builder(&maps[i], &camera, (double)job->view.height / job->view.width,
+                                    job->source.width >> format->plane[i].shift_x,
+                                    job->source.height >> format->plane[i].shift_y, bench_stream());
     return status;
 }
 
 static int remap_plane(const warp_job *job, int set, int p)
 {
-    const sst_frame *map = (const sst_frame *)job->state + (p > 0);
-    const sst_format format = job->src->frame[set].format;
+    const sst_format_info *format = sst_format_describe(job->src->frame[set].format);
+    const sst_plane_info *plane = &format->plane[p];
+    const sst_frame *map = (const sst_frame *)job->state + plane->shift_x;
     const sst_plane src = job->src->frame[set].plane[p];
     const sst_plane dst = job->dst->frame[set].plane[p];
-    const NppiSize from = {job->source.width >> (p > 0), job->source.height >> (p > 0)};
-#define REMAP(function)                                                                                      \
-    function(src.data, from, (int)src.pitch, (NppiRect){0, 0, from.width, from.height}, map->plane[0].data,  \
-             (int)map->plane[0].pitch, map->plane[1].data, (int)map->plane[1].pitch, dst.data,               \
-             (int)dst.pitch, (NppiSize){map->width, map->height},                                            \
-             job->filter == SST_FILTER_CUBIC ? NPPI_INTER_CUBIC : NPPI_INTER_LINEAR, bench_npp())
-    if (format == SST_FORMAT_YUV420P10)
-        return REMAP(nppiRemap_16u_C1R_Ctx);
-    return format == SST_FORMAT_RGBA ? REMAP(nppiRemap_8u_C4R_Ctx) : REMAP(nppiRemap_8u_C1R_Ctx);
+    const NppiSize from = {job->source.width >> plane->shift_x, job->source.height >> plane->shift_y};
+    return BENCH_NPP_FOR(format, nppiRemap, src.data, from, (int)src.pitch,
+                         (NppiRect){0, 0, from.width, from.height}, map->plane[0].data,
+                         (int)map->plane[0].pitch, map->plane[1].data, (int)map->plane[1].pitch, dst.data,
+                         (int)dst.pitch, (NppiSize){map->width, map->height}, bench_npp_filter(job->filter));
 }
 
 static int remap(void *context, int set)
@@ -43,12 +42,15 @@ static int remap(void *context, int set)
 
 void time_remap(warp_job job, sst_format format)
 {
-    const sst_format planar = format == SST_FORMAT_P010 ? SST_FORMAT_YUV420P10 : SST_FORMAT_YUV420P;
-    const bench_check check = warp_prepare(&job, format == SST_FORMAT_RGBA ? format : planar, true);
+    format = bench_npp_format(format);
+    if (!format || job.source.camera.projection || job.view.camera.projection)
+        return;
+    const bench_check check = warp_prepare(&job, format, true);
+    const sst_plane_info *plane = sst_format_describe(format)->plane;
     sst_frame maps[2] = {0};
-    for (int i = 0; i < (format == SST_FORMAT_RGBA ? 1 : 2); i++)
-        BENCH_REQUIRE(sst_frame_alloc(&maps[i], SST_FORMAT_RGBP_F32, job.view.width >> i,
-                                      job.view.height >> i, SST_MEMORY_CUDA));
+    for (int i = 0; i <= plane[1].shift_x; i++)
+        BENCH_REQUIRE(sst_frame_alloc(&maps[i], SST_FORMAT_RGBP_F32, job.view.width >> plane[i].shift_x,
+                                      job.view.height >> plane[i].shift_y, SST_MEMORY_CUDA));
     job.state = maps;
     BENCH_REQUIRE(build_maps(&job, 0));
     bench_peer(job.moves ? "maps + nppiRemap" : "nppiRemap", remap, &job, check);

@@ -2,28 +2,32 @@
 #include "bench/bench.h"
 
 #include "bench/npp.h"
+#include "bench/sweep.h"
 #include "kernels/math/filter.h"
 #include "kernels/math/sample.h"
 #include "tests/support/zimg_scaler.h"
+#include <stdio.h>
 
 typedef struct resize {
     const char *name;
     int from_width, from_height, to_width, to_height;
+    bool unaligned; /* zimg refuses such frames. */
 } resize;
 
-static const resize halve = {"8k to 4k", 7680, 3840, 3840, 1920};
-static const resize same_size = {"8k", 7680, 3840, 7680, 3840};
-static const resize to_tensor = {"8k to 640x640", 7680, 3840, 640, 640};
+static const resize halve = {"8k to 4k", 7680, 3840, 3840, 1920, false};
+static const resize same_size = {"8k", 7680, 3840, 7680, 3840, false};
+static const resize to_tensor = {"8k to 640x640", 7680, 3840, 640, 640, false};
 static const resize others[] = {
-    {"4k to 8k", 3840, 1920, 7680, 3840},
-    {"8k to 1080p", 7680, 3840, 1920, 1080},
-    {"odd sizes", 7679, 3839, 2731, 1367},
+    {"4k to 8k", 3840, 1920, 7680, 3840, false},
+    {"8k to 1080p", 7680, 3840, 1920, 1080, false},
+    {"odd sizes", 7679, 3839, 2731, 1367, false},
 };
 
 typedef struct job {
     bench_frames *dst, *src;
     sst_scale_params params;
     bool dst_is_rgb, src_is_rgb; /* Even if the format says 4:4:4. */
+    bool unclamped;              /* Floats may leave 0..1. */
     sst_scale *scale;
     zimg_scaler *zimg, *alpha_zimg;
     bench_frames *dst_alpha, *src_alpha;
@@ -36,18 +40,20 @@ static bool is_rgb(sst_format format)
 
 static job job_of(sst_format to, sst_format from, const resize *size, sst_scale_params params)
 {
+    bench_frames *(*make)(sst_format, int, int) = size->unaligned ? bench_unaligned_noise : bench_noise;
     return (job){
-        .dst = bench_noise(to, size->to_width, size->to_height),
-        .src = bench_noise(from, size->from_width, size->from_height),
+        .dst = make(to, size->to_width, size->to_height),
+        .src = make(from, size->from_width, size->from_height),
         .params = params,
         .dst_is_rgb = is_rgb(to),
         .src_is_rgb = is_rgb(from),
     };
 }
 
-static int shift_of(const bench_frames *frames, int component)
+/* A plane that is subsampled as the component is. */
+static sst_plane_info plane_of(const bench_frames *frames, int component)
 {
-    return component % 3 ? sst_format_describe(frames->frame[0].format)->plane[1].shift_x : 0;
+    return sst_format_describe(frames->frame[0].format)->plane[component % 3 > 0];
 }
 
 /* Where a sample's filter lies on the source, along one axis. */
@@ -60,8 +66,9 @@ static footprint footprint_of(const job *work, double position, double ratio, in
                               int from_shift)
 {
     const double centre = (position * ratio - from_first) / (1 << from_shift);
-    const double stretch =
-        work->params.no_antialias ? 1 : fmax(1, ratio * (1 << to_shift) / (1 << from_shift));
+    const double stretch = work->params.no_antialias || work->params.filter == SST_FILTER_NEAREST
+                               ? 1
+                               : fmax(1, ratio * (1 << to_shift) / (1 << from_shift));
     const double reach = filter_radius(work->params.filter) * stretch;
     return (footprint){centre, stretch, (int)ceil(centre - reach), (int)floor(centre + reach)};
 }
@@ -71,16 +78,18 @@ static double filtered(const job *work, int component, int dst_component, int x,
 {
     const sst_frame *dst = &work->dst->frame[0];
     const sst_frame *src = &work->src->frame[0];
-    const int to = shift_of(work->dst, dst_component);
-    const int from = shift_of(work->src, component);
+    const sst_plane_info to = plane_of(work->dst, dst_component);
+    const sst_plane_info from = plane_of(work->src, component);
     const footprint across =
-        footprint_of(work, first_sample_x(SST_SITING_LEFT, to) + (double)(x << to),
-                     (double)src->width / dst->width, to, first_sample_x(SST_SITING_LEFT, from), from);
+        footprint_of(work, first_sample_x(SST_SITING_LEFT, to.shift_x) + (double)(x << to.shift_x),
+                     (double)src->width / dst->width, to.shift_x,
+                     first_sample_x(SST_SITING_LEFT, from.shift_x), from.shift_x);
     const footprint down =
-        footprint_of(work, first_sample_y(SST_SITING_LEFT, to) + (double)(y << to),
-                     (double)src->height / dst->height, to, first_sample_y(SST_SITING_LEFT, from), from);
-    if (across.first < 0 || down.first < 0 || across.last >= src->width >> from ||
-        down.last >= src->height >> from)
+        footprint_of(work, first_sample_y(SST_SITING_LEFT, to.shift_y) + (double)(y << to.shift_y),
+                     (double)src->height / dst->height, to.shift_y,
+                     first_sample_y(SST_SITING_LEFT, from.shift_y), from.shift_y);
+    if (across.first < 0 || down.first < 0 || across.last >= src->width >> from.shift_x ||
+        down.last >= src->height >> from.shift_y)
         return NAN;
     double sum = 0;
     double total = 0;
@@ -106,10 +115,14 @@ static double expected(void *context, int component, int x, int y)
                                           {-0.100644, -0.338572, 0.439216, 128},
                                           {0.439216, -0.398942, -0.040274, 128}};
     const job *work = context;
-    const double largest = largest_code(sst_format_describe(work->dst->frame[0].format));
+    const sst_format_info *to = sst_format_describe(work->dst->frame[0].format);
+    const sst_format_info *from = sst_format_describe(work->src->frame[0].format);
+    const double largest = largest_code(to);
     double value = largest;
+    if (component == COMPONENT_ALPHA && !to->has_alpha)
+        return NAN;
     if (work->dst_is_rgb == work->src_is_rgb) {
-        value = filtered(work, component, component, x, y);
+        value = ldexp(filtered(work, component, component, x, y), to->depth - from->depth);
     } else if (component != COMPONENT_ALPHA) {
         const double *row = (work->dst_is_rgb ? to_rgb : from_rgb)[component];
         value = row[3];
@@ -117,7 +130,7 @@ static double expected(void *context, int component, int x, int y)
             value += row[c] * filtered(work, c, component, x, y);
         value *= largest / UINT8_MAX;
     }
-    return isnan(value) ? value : fmin(fmax(value, 0), largest);
+    return isnan(value) || work->unclamped ? value : fmin(fmax(value, 0), largest);
 }
 
 static bench_check check_of(const job *work, double codes)
@@ -142,20 +155,19 @@ static bool npp_takes_areas(const job *work)
 
 static int by_npp(void *context, int set)
 {
-    static const int modes[] = {NPPI_INTER_LINEAR, NPPI_INTER_NN, NPPI_INTER_CUBIC, NPPI_INTER_LANCZOS};
     const job *work = context;
     const sst_frame *dst = &work->dst->frame[set];
     const sst_frame *src = &work->src->frame[set];
     const sst_format_info *format = sst_format_describe(src->format);
+    const int mode = npp_takes_areas(work) ? NPPI_INTER_SUPER : bench_npp_filter(work->params.filter);
     int status = 0;
     for (int p = 0; p < format->planes && !status; p++) {
-        const int shift = format->plane[p].shift_x;
-        const NppiSize from = {subsampled(src->width, shift), subsampled(src->height, shift)};
-        const NppiSize to = {subsampled(dst->width, shift), subsampled(dst->height, shift)};
-        status = (format->planes == 1 ? nppiResize_8u_C4R_Ctx : nppiResize_8u_C1R_Ctx)(
-            src->plane[p].data, (int)src->plane[p].pitch, from, (NppiRect){0, 0, from.width, from.height},
-            dst->plane[p].data, (int)dst->plane[p].pitch, to, (NppiRect){0, 0, to.width, to.height},
-            npp_takes_areas(work) ? NPPI_INTER_SUPER : modes[work->params.filter], bench_npp());
+        const sst_plane_info *plane = &format->plane[p];
+        const NppiSize from = {subsampled(src->width, plane->shift_x), sst_frame_rows(src, p)};
+        const NppiSize to = {subsampled(dst->width, plane->shift_x), sst_frame_rows(dst, p)};
+        status = BENCH_NPP_FOR(format, nppiResize, src->plane[p].data, (int)src->plane[p].pitch, from,
+                               (NppiRect){0, 0, from.width, from.height}, dst->plane[p].data,
+                               (int)dst->plane[p].pitch, to, (NppiRect){0, 0, to.width, to.height}, mode);
     }
     return status;
 }
@@ -176,13 +188,13 @@ static double npp_weight(const job *work, double distance, double ratio)
 static double expected_of_npp(void *context, int component, int x, int y)
 {
     const job *work = context;
-    const int shift = shift_of(work->src, component);
-    const int size[2] = {subsampled(work->src->frame->width, shift),
-                         subsampled(work->src->frame->height, shift)};
-    const double ratio[2] = {(double)size[0] / subsampled(work->dst->frame->width, shift),
-                             (double)size[1] / subsampled(work->dst->frame->height, shift)};
+    const sst_plane_info plane = plane_of(work->src, component);
+    const int size[2] = {subsampled(work->src->frame->width, plane.shift_x),
+                         subsampled(work->src->frame->height, plane.shift_y)};
+    const double ratio[2] = {(double)size[0] / subsampled(work->dst->frame->width, plane.shift_x),
+                             (double)size[1] / subsampled(work->dst->frame->height, plane.shift_y)};
     const double at[2] = {x * ratio[0] - (ratio[0] < 1 ? 0.25 : 0), y * ratio[1] - (ratio[1] < 1 ? 0.25 : 0)};
-    const int reach = 4;
+    const int reach = max_int(4, (int)ceil(ratio[0]));
     if (at[0] < reach || at[1] < reach || at[0] + reach >= size[0] || at[1] + reach >= size[1])
         return NAN;
     double sum = 0;
@@ -195,15 +207,37 @@ static double expected_of_npp(void *context, int component, int x, int y)
             total += weight;
         }
     }
-    return fmin(fmax(sum / total, 0), UINT8_MAX);
+    return fmin(fmax(sum / total, 0), largest_code(sst_format_describe(work->dst->frame->format)));
 }
 
 static void add_npp(sst_format format, const resize *size, sst_scale_params params)
 {
-    format = format == SST_FORMAT_NV12 ? SST_FORMAT_YUV420P : format;
+    format = bench_npp_format(format);
+    /* NPP wants whole pixels of four channels aligned. */
+    if (!format || (size->unaligned && sst_format_describe(format)->plane[0].channels == 4))
+        return;
     job work = job_of(format, format, size, params);
-    bench_peer("nppiResize", by_npp, &work,
-               (bench_check){.output = work.dst, .expected = expected_of_npp, .tolerance = 2});
+    bench_check check = check_of(&work, 2);
+    check.expected = expected_of_npp;
+    bench_peer("nppiResize", by_npp, &work, check);
+}
+
+/* Between NV12 and I420. */
+static int repack_by_npp(void *context, int set)
+{
+    const job *work = context;
+    const sst_plane *to = work->dst->frame[set].plane;
+    const sst_plane *from = work->src->frame[set].plane;
+    const NppiSize size = {work->dst->frame->width, work->dst->frame->height};
+    if (work->src->frame->format == SST_FORMAT_NV12)
+        return nppiYCbCr420_8u_P2P3R_Ctx(from[0].data, (int)from[0].pitch, from[1].data, (int)from[1].pitch,
+                                         (Npp8u *[]){to[0].data, to[1].data, to[2].data},
+                                         (int[]){(int)to[0].pitch, (int)to[1].pitch, (int)to[2].pitch}, size,
+                                         bench_npp());
+    return nppiYCbCr420_8u_P3P2R_Ctx((const Npp8u *[]){from[0].data, from[1].data, from[2].data},
+                                     (int[]){(int)from[0].pitch, (int)from[1].pitch, (int)from[2].pitch},
+                                     to[0].data, (int)to[0].pitch, to[1].data, (int)to[1].pitch, size,
+                                     bench_npp());
 }
 #endif
 
@@ -217,16 +251,10 @@ static int by_zimg(void *context, int set)
     return run_zimg_scaler(work->alpha_zimg, &work->dst_alpha->frame[set], &work->src_alpha->frame[set]);
 }
 
-static sst_format planar(sst_format format)
-{
-    if (format == SST_FORMAT_RGBA)
-        return SST_FORMAT_YUV444P;
-    return format == SST_FORMAT_NV12 ? SST_FORMAT_YUV420P : format;
-}
-
 static void add_zimg(sst_format to, sst_format from, const resize *size, sst_scale_params params)
 {
-    job work = job_of(planar(to), planar(from), size, params);
+    job work = job_of(bench_planar(to), bench_planar(from), size, params);
+    work.unclamped = sample_is_float(sst_format_describe(to)->sample);
     work.dst_is_rgb = is_rgb(to);
     work.src_is_rgb = is_rgb(from);
     const zimg_options options = {.filter = params.filter,
@@ -235,17 +263,21 @@ static void add_zimg(sst_format to, sst_format from, const resize *size, sst_sca
                                   .widest_vectors = true};
     work.zimg = create_zimg_scaler(work.dst->frame, work.src->frame, options);
     BENCH_REQUIRE(!work.zimg);
-    if (from == SST_FORMAT_RGBA && to == from) {
-        const job alpha = job_of(SST_FORMAT_GRAY8, SST_FORMAT_GRAY8, size, params);
+    if (sst_format_describe(to)->has_alpha && to == from) {
+        const sst_format gray = to == SST_FORMAT_RGBA64 ? SST_FORMAT_GRAY16 : SST_FORMAT_GRAY8;
+        const job alpha = job_of(gray, gray, size, params);
         work.dst_alpha = alpha.dst;
         work.src_alpha = alpha.src;
         work.alpha_zimg = create_zimg_scaler(alpha.dst->frame, alpha.src->frame,
                                              (zimg_options){.filter = params.filter, .widest_vectors = true});
         BENCH_REQUIRE(!work.alpha_zimg);
     }
-    /* zimg clips the overshoot of its first pass, which shows on noise. */
-    bench_check check = check_of(&work, 2);
-    check.outliers = params.filter == SST_FILTER_LINEAR ? 0 : 0.2;
+    /* zimg clips the overshoot of its first pass, which shows on noise. Its weights have 14 bits, and
+     * with AVX-512 it gets a few samples wrong at some ratios. */
+    bench_check check = check_of(&work, sst_format_describe(to)->sample == SST_SAMPLE_U16
+                                            ? 2 + largest_code(sst_format_describe(to)) / 0x1p12
+                                            : 2);
+    check.outliers = params.filter == SST_FILTER_LINEAR ? 0.005 : 0.2;
     bench_peer("zimg", by_zimg, &work, check);
     destroy_zimg_scaler(work.zimg);
     destroy_zimg_scaler(work.alpha_zimg);
@@ -255,23 +287,27 @@ static void add_zimg(sst_format to, sst_format from, const resize *size, sst_sca
 static void scale_case(sst_memory memory, sst_format to, sst_format from, const resize *size,
                        sst_scale_params params)
 {
-    if (!bench_begin(memory, "scale %s%s%s %s %s%s%s", sst_format_describe(from)->name, to == from ? "" : ">",
-                     to == from ? "" : sst_format_describe(to)->name, size->name,
+    if (!bench_begin(memory, "scale %s%s%s %s %s%s%s%s", sst_format_describe(from)->name,
+                     to == from ? "" : ">", to == from ? "" : sst_format_describe(to)->name, size->name,
                      sst_name_of(SST_ENUM_FILTER, params.filter), params.no_antialias ? " aliased" : "",
-                     params.pool ? " threads" : ""))
+                     size->unaligned ? " unaligned" : "", params.pool ? " threads" : ""))
         return;
     job work = job_of(to, from, size, params);
     BENCH_REQUIRE(sst_scale_create(&work.scale, &params));
     bench_ours(ours, &work, check_of(&work, 1));
     sst_scale_destroy(work.scale);
+    bench_work_size(fmax(bench_samples(work.dst), bench_samples(work.src)));
     if (!params.pool)
         bench_copy_limit((bench_bytes(work.dst) + bench_bytes(work.src)) / 2);
 #if SST_HAVE_NPP
-    if (memory == SST_MEMORY_CUDA && to == from && sst_format_describe(to)->depth == 8)
+    if (memory == SST_MEMORY_CUDA && to == from)
         add_npp(from, size, params);
+    else if (memory == SST_MEMORY_CUDA && bench_planar(to) == bench_planar(from) && !is_rgb(to))
+        bench_peer("nppiYCbCr420", repack_by_npp, &work, check_of(&work, 0));
 #endif
 #if SST_HAVE_ZIMG
-    if (memory == SST_MEMORY_HOST && !params.pool && (to == from || planar(to) != planar(from)))
+    if (memory == SST_MEMORY_HOST && !params.pool && !size->unaligned &&
+        (to == from || bench_planar(to) != bench_planar(from)))
         add_zimg(to, from, size, params);
 #endif
     bench_end();
@@ -310,4 +346,64 @@ BENCH_SUITE(scale_cases)
     }
     scale_case(SST_MEMORY_HOST, SST_FORMAT_NV12, SST_FORMAT_NV12, &halve,
                (sst_scale_params){.pool = bench_pool()});
+}
+
+static void sweep_case(sst_memory memory, sst_format to, sst_format from, sst_size source, double share,
+                       sst_scale_params params, bool unaligned)
+{
+    char name[64];
+    const resize size = {name,
+                         source.width,
+                         source.height,
+                         even_share(source.width, share),
+                         even_share(source.height, share),
+                         unaligned};
+    (void)snprintf(name, sizeof name, "%dx%d to %dx%d", size.from_width, size.from_height, size.to_width,
+                   size.to_height);
+    scale_case(memory, to, from, &size, params);
+}
+
+static void sweep_ratios(sst_memory memory, sst_format format, sst_filter filter)
+{
+    static const double shares[] = {1 / 8.0, 1 / 3.0, 0.9};
+    const sst_size base = sweep_size(memory);
+    const sst_scale_params params = {.filter = filter};
+    for (int i = 0; i < COUNT_OF(shares); i++)
+        sweep_case(memory, format, format, base, shares[i], params, false);
+    sweep_case(memory, format, format, (sst_size){base.width / 4, base.height / 4}, 4, params, false);
+}
+
+SWEEP_SUITE(scale_sweep)
+{
+    static const sst_format conversions[][2] = {
+        {SST_FORMAT_YUV420P, SST_FORMAT_NV12},  {SST_FORMAT_NV12, SST_FORMAT_YUV420P},
+        {SST_FORMAT_NV12, SST_FORMAT_P010},     {SST_FORMAT_RGBA, SST_FORMAT_NV12},
+        {SST_FORMAT_NV12, SST_FORMAT_RGBA},     {SST_FORMAT_RGB, SST_FORMAT_NV12},
+        {SST_FORMAT_RGBP_F32, SST_FORMAT_NV12}, {SST_FORMAT_BGRA, SST_FORMAT_RGBA}};
+    const sst_format nv12 = SST_FORMAT_NV12;
+    const sst_size base = sweep_size(memory);
+    const sst_scale_params defaults = {0};
+    sweep_factor("filter");
+    for (sst_filter filter = SST_FILTER_LINEAR; filter <= SST_FILTER_LANCZOS; filter++)
+        for (int aliased = 0; aliased <= (filter != SST_FILTER_NEAREST && memory == SST_MEMORY_CUDA);
+             aliased++)
+            sweep_case(memory, nv12, nv12, base, 0.5,
+                       (sst_scale_params){.filter = filter, .no_antialias = aliased}, false);
+    sweep_factor("size");
+    for (int i = 0; i < COUNT_OF(sweep_sizes); i++)
+        sweep_case(memory, nv12, nv12, sweep_sizes[i], 0.5, defaults, false);
+    sweep_factor("format");
+    for (sst_format format = SST_FORMAT_GRAY8; sst_format_describe(format); format++)
+        sweep_case(memory, format, format, base, 0.5, defaults, false);
+    sweep_factor("conversion");
+    for (int i = 0; i < COUNT_OF(conversions); i++)
+        sweep_case(memory, conversions[i][0], conversions[i][1], base, 1, defaults, false);
+    sweep_factor("alignment");
+    for (int i = 0; i < 4; i++)
+        sweep_case(memory, i / 2 ? SST_FORMAT_RGBA : nv12, i / 2 ? SST_FORMAT_RGBA : nv12, base, 0.5,
+                   defaults, i % 2);
+    sweep_factor("ratio");
+    sweep_ratios(memory, nv12, SST_FILTER_LINEAR);
+    sweep_factor("ratio, Lanczos");
+    sweep_ratios(memory, SST_FORMAT_RGBA, SST_FILTER_LANCZOS);
 }

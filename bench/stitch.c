@@ -1,6 +1,7 @@
 /* Stitching to an 8K panorama, beside one nppiRemap of the same size that blends nothing.
  * bench/stitch_hugin.sh times nona and enblend. */
 #include "bench/harness.h"
+#include "bench/sweep.h"
 #include "bench/warp.h"
 
 #include <malloc.h>
@@ -11,11 +12,11 @@
 #endif
 
 enum {
-    MOST_FRAMES = 6,
+    MOST_FRAMES = 12,
     POLAR_ROWS = 200, /* In these, the pattern is finer than the cameras' pixels. */
 };
 
-static const warp_view panorama = {"", 7680, 3840, {0}};
+static const warp_view panorama = {"", 7680, 3840, .camera = {0}};
 
 typedef struct rig_case {
     const char *name;
@@ -41,6 +42,15 @@ static const rig_case rigs[] = {
       {ACTION_CAMERA, .pitch = -90, .roll = 90}}},
 };
 
+/* Two rings of six, so that about three cameras see each direction. */
+static rig_case twelve_cameras(void)
+{
+    rig_case rig = {"twelve-cameras", NULL, MOST_FRAMES, rigs[1].size, {{0}}};
+    for (int i = 0; i < rig.frames; i++)
+        rig.camera[i] = (sst_camera){ACTION_CAMERA, .yaw = 30.0 * i, .pitch = i % 2 ? 35 : -35, .roll = 90};
+    return rig;
+}
+
 typedef struct stitch_mode {
     const char *name;
     sst_blend blend;
@@ -55,6 +65,7 @@ static const stitch_mode modes[] = {
 
 typedef struct stitch_job {
     const rig_case *rig;
+    const warp_view *view;
     sst_warp *plan;
     bench_frames *dst, *src[MOST_FRAMES];
 } stitch_job;
@@ -96,11 +107,12 @@ static void film_pattern(stitch_job *job)
 
 static double expected(void *context, int component, int x, int y)
 {
-    (void)context;
+    const warp_view *view = ((stitch_job *)context)->view;
     const int step = component ? 2 : 1;
-    if (y * step < POLAR_ROWS || y * step >= panorama.height - POLAR_ROWS)
+    const int row = y * step * panorama.height / view->height;
+    if (row < POLAR_ROWS || row >= panorama.height - POLAR_ROWS)
         return NAN;
-    return 255 * warp_pattern(&panorama, &panorama, component, x * step + 0.5, (y + 0.5) * step);
+    return 255 * warp_pattern(view, &panorama, component, x * step + 0.5, (y + 0.5) * step);
 }
 
 /* The GPU counts in pages of 2 MB. */
@@ -132,10 +144,10 @@ static void make_plan(stitch_job *job, const stitch_mode *mode)
                                       .blend = mode->blend,
                                       .no_match_exposure = mode->no_match_exposure};
     const double before = megabytes_in_use();
-    const double start = now_in_microseconds();
+    const double start = bench_clock();
     BENCH_REQUIRE(sst_warp_create_stitch(&job->plan, &params, &stitch));
-    const double took = now_in_microseconds() - start;
-    printf(" | plan %5.1f ms %4.1f MB", took / 1e3, megabytes_in_use() - before);
+    bench_plan_time(start);
+    printf(", %.1f MB", megabytes_in_use() - before);
     sst_rig_destroy(rig);
 }
 
@@ -145,21 +157,26 @@ static int stitch(void *context, int set)
     sst_frame frames[MOST_FRAMES];
     for (int i = 0; i < job->rig->frames; i++)
         frames[i] = job->src[i]->frame[set];
-    const sst_view output = {job->dst->frame[set], panorama.camera};
+    const sst_view output = {job->dst->frame[set], job->view->camera};
     return sst_warp_stitch(job->plan, &output, 1, frames, job->rig->frames, bench_stream());
 }
 
-static void run_case(sst_memory memory, const rig_case *rig, const stitch_mode *mode)
+static void run_case(sst_memory memory, const rig_case *rig, const stitch_mode *mode, const warp_view *view)
 {
-    if (!bench_begin(memory, "stitch %s %s", rig->name, mode->name))
+    if (!bench_begin(memory, "stitch %s %s%s", rig->name, view->name, mode->name))
         return;
-    stitch_job job = {.rig = rig, .dst = bench_noise(SST_FORMAT_NV12, panorama.width, panorama.height)};
+    stitch_job job = {
+        .rig = rig, .view = view, .dst = bench_noise(SST_FORMAT_NV12, view->width, view->height)};
     film_pattern(&job);
     make_plan(&job, mode);
     bench_ours(stitch, &job, (bench_check){job.dst, expected, .tolerance = 0.03 * 255});
     sst_warp_destroy(job.plan);
+    const double read = warp_coverage(view, &panorama) * rig->frames * bench_samples(job.src[0]);
+    bench_work_size(fmax(read, bench_samples(job.dst)));
+    bench_copy_limit(((size_t)read + bench_bytes(job.dst)) / 2);
 #if SST_HAVE_NPP
-    const warp_view turned = {"", panorama.width, panorama.height, {.yaw = 30, .pitch = 20, .roll = 10}};
+    const warp_view turned = {"", view->width, view->height,
+                              .camera = {.yaw = 30, .pitch = 20, .roll = 10, .fov = view->camera.fov}};
     if (memory == SST_MEMORY_CUDA)
         time_remap((warp_job){.view = turned, .source = panorama}, SST_FORMAT_NV12);
 #endif
@@ -171,5 +188,23 @@ BENCH_SUITE(stitch_cases)
     for (int gpu = 1; gpu >= 0; gpu--)
         for (int r = 0; r < COUNT_OF(rigs); r++)
             for (int m = 0; m < COUNT_OF(modes); m++)
-                run_case(gpu ? SST_MEMORY_CUDA : SST_MEMORY_HOST, &rigs[r], &modes[m]);
+                run_case(gpu ? SST_MEMORY_CUDA : SST_MEMORY_HOST, &rigs[r], &modes[m], &panorama);
+}
+
+SWEEP_SUITE(stitch_sweep)
+{
+    static const warp_view views[] = {{"to flat 1920x1080 ", 1920, 1080, .camera = {.yaw = 90, .fov = 100}},
+                                      {"to 1922x962 ", 1922, 962, .camera = {0}},
+                                      {"to 5760x2880 ", 5760, 2880, .camera = {0}}};
+    const rig_case dense = twelve_cameras();
+    const stitch_mode *defaults = &modes[COUNT_OF(modes) - 1];
+    sweep_factor("rig");
+    for (int r = 0; r <= COUNT_OF(rigs); r++)
+        run_case(memory, r < COUNT_OF(rigs) ? &rigs[r] : &dense, defaults, &panorama);
+    sweep_factor("blend");
+    for (const stitch_mode *mode = modes; mode < defaults; mode++)
+        run_case(memory, &rigs[0], mode, &panorama);
+    sweep_factor("view");
+    for (int i = 0; i < COUNT_OF(views); i++)
+        run_case(memory, &rigs[0], defaults, &views[i]);
 }

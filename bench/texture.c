@@ -1,5 +1,5 @@
 /* Textures have no peer that checks the same things, so these stand against the memory limit alone. */
-#include "bench/bench.h"
+#include "bench/sweep.h"
 
 enum { WIDTH = 7680, HEIGHT = 3840 };
 
@@ -46,6 +46,7 @@ static void grid_case(sst_memory memory, bool aligned)
         BENCH_REQUIRE(sst_texture_set_pool(work.texture[set], bench_pool()));
     }
     bench_ours(sample_corners, &work, (bench_check){work.dst, mean_of_four, .tolerance = 1e-4});
+    bench_work_size(bench_samples(work.src));
     bench_copy_limit(bench_bytes(work.src) * (1 + sizeof(float)) / 2);
     for (int set = 0; set < BENCH_SETS; set++)
         sst_texture_destroy(work.texture[set]);
@@ -57,4 +58,11 @@ BENCH_SUITE(texture_cases)
     grid_case(SST_MEMORY_CUDA, true);
     grid_case(SST_MEMORY_CUDA, false);
     grid_case(SST_MEMORY_HOST, true);
+}
+
+SWEEP_SUITE(texture_sweep)
+{
+    sweep_factor("alignment");
+    grid_case(memory, true);
+    grid_case(memory, false);
 }

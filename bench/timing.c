@@ -9,7 +9,10 @@
 #include <cuda_runtime_api.h>
 #endif
 
-enum { REPLAYS = 15, WALL_CLOCK_ROUNDS = 9, PATIENCE_MICROSECONDS = 300000 };
+enum { REPLAYS = 15, SWEEP_REPLAYS = 5, WALL_CLOCK_ROUNDS = 9 };
+
+/* Microseconds after which no further round starts. */
+enum { PATIENCE = 300000, SWEEP_PATIENCE = 25000 };
 
 static int compare_times(const void *a, const void *b)
 {
@@ -22,7 +25,7 @@ static double median(double *times, int count)
     return times[count / 2];
 }
 
-double now_in_microseconds(void)
+double bench_clock(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -38,12 +41,13 @@ static void run_all_sets(bench_work *work, void *context)
 double host_time(bench_work *work, void *context)
 {
     double times[WALL_CLOCK_ROUNDS];
-    const double deadline = now_in_microseconds() + PATIENCE_MICROSECONDS;
+    const double deadline = bench_clock() + (in_sweep() ? SWEEP_PATIENCE : PATIENCE);
+    const int least = in_sweep() ? 1 : 3;
     int rounds = 0;
-    while (rounds < WALL_CLOCK_ROUNDS && (rounds < 3 || now_in_microseconds() < deadline)) {
-        const double start = now_in_microseconds();
+    while (rounds < WALL_CLOCK_ROUNDS && (rounds < least || bench_clock() < deadline)) {
+        const double start = bench_clock();
         run_all_sets(work, context);
-        times[rounds++] = (now_in_microseconds() - start) / set_count();
+        times[rounds++] = (bench_clock() - start) / set_count();
         refresh_values();
     }
     return median(times, rounds);
@@ -66,10 +70,11 @@ static cudaGraphExec_t capture(bench_work *work, void *context)
 static double replay_time(bench_work *work, void *context, bool in_graph)
 {
     cudaGraphExec_t graph = in_graph ? capture(work, context) : NULL;
+    const int replays = in_sweep() ? SWEEP_REPLAYS : REPLAYS;
     cudaEvent_t done[REPLAYS + 1];
-    for (int i = 0; i <= REPLAYS; i++)
+    for (int i = 0; i <= replays; i++)
         BENCH_REQUIRE(cudaEventCreate(&done[i]));
-    for (int i = 0; i <= REPLAYS; i++) {
+    for (int i = 0; i <= replays; i++) {
         if (graph)
             BENCH_REQUIRE(cudaGraphLaunch(graph, bench_stream()));
         else
@@ -78,16 +83,16 @@ static double replay_time(bench_work *work, void *context, bool in_graph)
     }
     BENCH_REQUIRE(sst_stream_wait(bench_stream()));
     double times[REPLAYS];
-    for (int i = 0; i < REPLAYS; i++) {
+    for (int i = 0; i < replays; i++) {
         float milliseconds;
         BENCH_REQUIRE(cudaEventElapsedTime(&milliseconds, done[i], done[i + 1]));
         times[i] = 1e3 * milliseconds / BENCH_SETS;
     }
-    for (int i = 0; i <= REPLAYS; i++)
+    for (int i = 0; i <= replays; i++)
         BENCH_REQUIRE(cudaEventDestroy(done[i]));
     if (graph)
         BENCH_REQUIRE(cudaGraphExecDestroy(graph));
-    return median(times, REPLAYS);
+    return median(times, replays);
 }
 #endif
 

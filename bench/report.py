@@ -1,0 +1,254 @@
+"""Turns the sweep's output into Markdown tables, worst first, and a plot."""
+
+import argparse
+import math
+import re
+import statistics
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+LABEL = re.compile(r"(\w+): sweep (.*) \[(.*)\]")
+COLUMN = re.compile(r"(.+?) +(\d[\d.]*|WRONG|FAILED)\b")
+LIMIT = "flat copy"
+OUTLIER = 3  # Times the neighbours' cost per sample.
+# What they time is less work than an anti-aliased case, or than a stitch.
+PLAIN_PEERS = ("nppiRemap", "v360", "cv2.remap", "grid_sample")
+
+
+@dataclass
+class Case:
+    """One line of the sweep. Times are microseconds."""
+
+    device: str
+    name: str
+    factor: str
+    ours: float
+    first: float
+    plan: float
+    samples: float
+    limit: float
+    peers: dict[str, float] = field(default_factory=dict)
+    cost: float = math.nan  # Per sample, over the median of its neighbours'.
+
+    @property
+    def operation(self) -> str:
+        """Such as "cuda warp"."""
+        return f"{self.device} {self.name.split()[0]}"
+
+    @property
+    def lead(self) -> float:
+        """The best peer's time over ours; infinite with no peer."""
+        return min(self.peers.values(), default=math.inf) / self.ours
+
+    @property
+    def peer(self) -> str:
+        """The best peer, starred if it does less work."""
+        name = min(self.peers, key=self.peers.__getitem__, default="")
+        more = "antialiased" in self.name or self.name.startswith("stitch")
+        return name + "*" * (more and name in PLAIN_PEERS)
+
+
+def read_cases(lines: Iterable[str]) -> tuple[list[Case], list[str]]:
+    """The cases, and a sentence for each entrant that has no time."""
+    cases, faults = [], []
+    for line in lines:
+        if not (label := LABEL.match(line)):
+            continue
+        columns = {}
+        for text in line.split(" | ")[1:]:
+            column = COLUMN.match(text)
+            if column and column[2][0].isdigit():
+                columns[column[1]] = float(column[2])
+            else:
+                faults.append(f"{label[0]}: {text.strip()}")
+        if "ours" in columns:
+            own = ("ours", "first", "plan", "samples", LIMIT)
+            ours, first, plan, samples, limit = (
+                columns.pop(key, math.nan) for key in own
+            )
+            cases.append(
+                Case(
+                    label[1],
+                    label[2],
+                    label[3],
+                    ours,
+                    first,
+                    plan,
+                    samples,
+                    limit,
+                    columns,
+                )
+            )
+    return cases, faults
+
+
+def grouped(cases: list[Case], key: Callable[[Case], str]) -> dict[str, list[Case]]:
+    """In the order in which the keys first appear."""
+    groups = defaultdict(list)
+    for case in cases:
+        groups[key(case)].append(case)
+    return groups
+
+
+def compare_neighbours(cases: list[Case]) -> None:
+    """Sets each case's cost. Neighbours differ only in the factor that their labels name."""
+    sized = [case for case in cases if case.samples > 0]
+    for group in grouped(sized, lambda case: case.operation + case.factor).values():
+        usual = statistics.median_low(case.ours / case.samples for case in group)
+        for case in group:
+            case.cost = case.ours / case.samples / usual
+
+
+def figure(value: float, unit: str = "") -> str:
+    """Three digits or all those before the point; empty for no value."""
+    if not math.isfinite(value):
+        return ""
+    return f"{value:.0f}{unit}" if value >= 100 else f"{value:.3g}{unit}"
+
+
+def print_table(heading: str, columns: list[str], rows: Iterable[list[str]]) -> None:
+    """Prints it as Markdown."""
+    print(f"### {heading}\n")
+    for row in (columns, ["---"] * len(columns), *rows):
+        print("| " + " | ".join(row) + " |")
+    print()
+
+
+def print_cases(heading: str, cases: list[Case]) -> None:
+    """One row a case."""
+    print_table(
+        heading,
+        [
+            "Case",
+            "µs",
+            "Best peer",
+            "Its time over ours",
+            "Share of the limit",
+            "Cost beside neighbours",
+        ],
+        (
+            [
+                f"{case.device}: {case.name} [{case.factor}]",
+                figure(case.ours),
+                case.peer,
+                figure(case.lead, "x"),
+                figure(round(100 * case.limit / case.ours, 1), "%"),
+                figure(round(case.cost, 1), "x") + " (!)" * (case.cost > OUTLIER),
+            ]
+            for case in cases
+        ),
+    )
+
+
+def spread(
+    values: Iterable[float], worst: Callable[[list[float]], float], unit: str = ""
+) -> str:
+    """The median, and in brackets the worst."""
+    known = [value for value in values if math.isfinite(value)]
+    return (
+        f"{figure(statistics.median(known), unit)} ({figure(worst(known), unit)})"
+        if known
+        else ""
+    )
+
+
+def print_summary(cases: list[Case]) -> None:
+    """One row for each operation on each back end."""
+    print_table(
+        "Median (worst)",
+        [
+            "Operation",
+            "Cases",
+            "Best peer's time over ours",
+            "Share of the limit",
+            "Plan, ms",
+            "First frame, ms",
+        ],
+        (
+            [
+                operation,
+                str(len(group)),
+                spread((case.lead for case in group), min, "x"),
+                spread((100 * case.limit / case.ours for case in group), min, "%"),
+                spread((case.plan / 1000 for case in group), max),
+                spread((case.first / 1000 for case in group), max),
+            ]
+            for operation, group in grouped(cases, lambda case: case.operation).items()
+        ),
+    )
+
+
+def plot(cases: list[Case]) -> str:
+    """An SVG with a row of dots for each operation: the best peer's time over ours, on a log scale."""
+    rows = grouped([case for case in cases if case.peers], lambda case: case.operation)
+    left, octave, octaves, step = 400, 56, 5, 22
+    bottom = step * (len(rows) + 1)
+
+    def x_of(lead: float) -> int:
+        return round(left + octave * max(-octaves, min(math.log2(lead), octaves)))
+
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 {bottom + 56}"',
+        'font-family="sans-serif" font-size="12" text-anchor="middle">',
+        '<rect width="100%" height="100%" fill="#fff"/>',
+        f'<text x="{left}" y="{bottom + 32}">The best peer\'s time over ours: right of 1x we are faster</text>',
+        f'<text x="{left}" y="{bottom + 48}" fill="#c60">Orange: the peer does not anti-alias or blend</text>',
+    ]
+    for power in range(-octaves, octaves + 1):
+        x, name = x_of(2**power), f"{2**power}x" if power >= 0 else f"1/{2**-power}"
+        parts.append(
+            f'<path d="M{x} 8V{bottom}" stroke="{"#ddd" if power else "#000"}"/>'
+        )
+        parts.append(f'<text x="{x}" y="{bottom + 14}">{name}</text>')
+    for row, (operation, group) in enumerate(rows.items(), 1):
+        parts.append(
+            f'<text x="104" y="{step * row + 4}" text-anchor="end">{operation}</text>'
+        )
+        for starred, color in ((False, "#16a"), (True, "#c60")):
+            dots = "".join(
+                f"M{x_of(case.lead)} {step * row + i * 3 % 11 - 5}h0"
+                for i, case in enumerate(group)
+                if case.peer.endswith("*") == starred
+            )
+            if dots:
+                parts.append(
+                    f'<path d="{dots}" stroke="{color}" stroke-width="5" stroke-linecap="round" opacity=".7"/>'
+                )
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def main() -> None:
+    """Fails if an entrant was wrong, or there is no case."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "logs", nargs="+", type=Path, help="what bench/sweep.sh printed"
+    )
+    parser.add_argument(
+        "--worst", type=int, help="list only this many cases, and the flagged ones"
+    )
+    parser.add_argument("--plot", type=Path, help="write the plot to this SVG file")
+    options = parser.parse_args()
+    cases, faults = read_cases(
+        line for log in options.logs for line in log.read_text().splitlines()
+    )
+    if not cases:
+        sys.exit("report.py: the logs hold no case of the sweep")
+    compare_neighbours(cases)
+    if options.plot:
+        options.plot.write_text(plot(cases))
+    print_summary(cases)
+    ranked = sorted(cases, key=lambda case: (case.lead, case.limit / case.ours))
+    print_cases("Worst first", ranked[: options.worst])
+    flagged = sorted(
+        (case for case in cases if case.cost > OUTLIER), key=lambda case: -case.cost
+    )
+    print_cases(f"Over {OUTLIER}x the neighbours' cost per sample", flagged)
+    print("\\* The peer does not anti-alias or blend.")
+    sys.exit("\n".join(faults) or 0)
+
+
+if __name__ == "__main__":
+    main()

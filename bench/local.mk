@@ -67,7 +67,7 @@ bench_elements_LDADD = $(GSTREAMER_LIBS) -lm
 .PHONY: bench-elements
 bench-elements: bench/elements$(EXEEXT) $(gstplugin_LTLIBRARIES)
 	GST_PLUGIN_PATH='$(abs_builddir)/plugins/gstreamer' bench/elements '$(CLIP)' $(CASES)
-EXTRA_DIST += kernels/cpu/warp_blocks.h kernels/cpu/warp_patches.h kernels/cpu/warp_source.h kernels/cpu/warp_window.h
+EXTRA_DIST += kernels/cpu/runs.h kernels/cpu/scale_pointwise.h kernels/cpu/warp_direct.h kernels/cpu/warp_rows.h
 
 # `make sweep PARTS="cuda command"` runs those parts of bench/sweep.sh into sweep.log, and ranks their cases.
 PARTS = cuda cpu

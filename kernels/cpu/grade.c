@@ -1,73 +1,20 @@
 /* Grades runs of pixels, one step at a time over arrays of floats, so that each loop vectorises. */
 #include "kernels/cpu/grade.h"
 
-#include "kernels/cpu/vector.h"
+#include "kernels/cpu/runs.h"
 
 enum {
-    RUN = 256,           /* Pixels; with their corners, they stay in the first-level cache. */
-    SPAN = 2 * RUN + 16, /* The source samples that a run can draw on. */
-    PREFETCH_STEP = 16,  /* Pixels; a cache line of RGBA or of floats. */
+    PREFETCH_STEP = 16, /* Pixels; a cache line of RGBA or of floats. */
     ROWS_PER_TASK = 8,
 };
 
 typedef float node_vector
     __attribute__((vector_size(LUT_NODE_FLOATS * sizeof(float)), aligned(4), may_alias));
 
-typedef struct samples {
-    _Alignas(64) float of[4][SPAN]; /* By component. */
-} samples;
-
 /* Where a run lies on its grid. */
 typedef struct run {
     int grid, x, y, count;
 } run;
-
-/* Moves `count` elements of one layout between `row` and the arrays of their channels. */
-MATH_FN void move_elements(bool storing, sst_format_info format, sst_sample sample, int channels, void *row,
-                           float *const of[4], int count)
-{
-    float *const channel[4] = {of[0], of[1], of[2], of[3]};
-    format.sample = sample;
-    INDEPENDENT_ITERATIONS
-    for (ptrdiff_t i = 0; i < count; i++) {
-        UNROLL
-        for (int c = 0; c < channels; c++) {
-            if (storing)
-                store_code(&format, row, i * channels + c, channel[c][i]);
-            else
-                channel[c][i] = load_sample(sample, row, i * channels + c);
-        }
-    }
-}
-
-/* Gives each layout a loop of its own. `first` is where the row's first element lies in `values`. */
-MATH_FN void move_row(bool storing, const sst_format_info *format, int p, void *row, samples *values,
-                      int first, int count)
-{
-    const sst_plane_info *plane = &format->plane[p];
-    float *of[4];
-    for (int c = 0; c < 4; c++)
-        of[c] = values->of[plane->component[c]] + first;
-    const bool bytes = format->sample == SST_SAMPLE_U8;
-    if (format->sample == SST_SAMPLE_F32)
-        move_elements(storing, *format, SST_SAMPLE_F32, 1, row, of, count);
-    else if (format->sample == SST_SAMPLE_F16)
-        move_elements(storing, *format, SST_SAMPLE_F16, 1, row, of, count);
-    else if (plane->channels == 1 && bytes)
-        move_elements(storing, *format, SST_SAMPLE_U8, 1, row, of, count);
-    else if (plane->channels == 1)
-        move_elements(storing, *format, SST_SAMPLE_U16, 1, row, of, count);
-    else if (plane->channels == 2 && bytes)
-        move_elements(storing, *format, SST_SAMPLE_U8, 2, row, of, count);
-    else if (plane->channels == 2)
-        move_elements(storing, *format, SST_SAMPLE_U16, 2, row, of, count);
-    else if (plane->channels == 3)
-        move_elements(storing, *format, SST_SAMPLE_U8, 3, row, of, count);
-    else if (bytes)
-        move_elements(storing, *format, SST_SAMPLE_U8, 4, row, of, count);
-    else
-        move_elements(storing, *format, SST_SAMPLE_U16, 4, row, of, count);
-}
 
 MATH_FN void *element_at(const sst_format_info *format, const sample_rows *rows, int x, int y)
 {
@@ -81,7 +28,7 @@ MATH_FN void load_span(const grade_job *job, int p, samples *values, int x, int 
     const sample_rows *rows = &job->src[plane->component[0]];
     const int start = max_int(-x, 0);
     const int end = min_int(count, rows->width - x);
-    move_row(false, &job->src_format, p, element_at(&job->src_format, rows, x + start, y), values, start,
+    move_row(false, &job->src_format, plane, element_at(&job->src_format, rows, x + start, y), values, start,
              end - start);
     for (int c = 0; c < plane->channels; c++) {
         float *of = values->of[plane->component[c]];
@@ -143,17 +90,6 @@ MATH_FN void sample_plane(const grade_job *job, int p, run at, samples *pixels)
     }
     for (int c = 0; c < plane->channels && !copies; c++)
         regrid_row(*in_x, pixels->of[plane->component[c]], sum.of[c], at.count);
-}
-
-MATH_FN void apply_matrix_to_run(color_matrix matrix, samples *pixels, int count)
-{
-    for (int i = 0; i < count; i++) {
-        float color[3] = {pixels->of[0][i], pixels->of[1][i], pixels->of[2][i]};
-        apply_matrix(&matrix, color);
-        UNROLL
-        for (int c = 0; c < 3; c++)
-            pixels->of[c][i] = color[c];
-    }
 }
 
 MATH_FN void shape_run(lut_grid shaper, samples *pixels, int count)
@@ -255,8 +191,8 @@ MATH_FN void grade_run(const grade_job *job, run at, samples *pixels)
     for (int p = 0; p < job->dst_format.planes; p++) {
         const sample_rows *rows = &job->dst[job->dst_format.plane[p].component[0]];
         if (rows->grid == at.grid)
-            move_row(true, &job->dst_format, p, element_at(&job->dst_format, rows, at.x, at.y), pixels, 0,
-                     at.count);
+            move_row(true, &job->dst_format, &job->dst_format.plane[p],
+                     element_at(&job->dst_format, rows, at.x, at.y), pixels, 0, at.count);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/scale_band.h"
-#include "kernels/cpu/vector.h"
+#include "kernels/cpu/scale_pointwise.h"
 #include "kernels/failure.h"
 #include <stdlib.h>
 
@@ -88,11 +88,18 @@ static int bands_of(const cpu_scaler *scaler, int grid)
 
 static void run_band(const cpu_scaler *scaler, int grid, int band, int worker)
 {
+    const scale_job *job = scaler->job;
+    const int top = band * scaler->bands->rows;
+    if (is_pointwise(&job->grid[grid]) && !stage_has_lut(&job->color)) {
+        const int bottom = min_int(top + scaler->bands->rows, job->grid[grid].height);
+        pointwise_task(&(pointwise_band){job, &job->grid[grid], top, bottom}, 0, worker);
+        return;
+    }
     scaler->bands->run(&(scale_band){
-        .job = scaler->job,
-        .grid = &scaler->job->grid[grid],
+        .job = job,
+        .grid = &job->grid[grid],
         .taps = scaler->taps[grid],
-        .top = band * scaler->bands->rows,
+        .top = top,
         .scratch = scaler->scratch + worker * scaler->bands->scratch_size,
     });
 }

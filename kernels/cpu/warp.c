@@ -13,6 +13,9 @@ enum {
      * down to this side become tasks of their own, for after the tiles. */
     SLOW_SIDE = 8,
     MOST_SLOW_CELLS = 1024,
+    /* Neighbouring tiles share cache lines and pages, so a thread takes several if there are plenty. */
+    LONGEST_RUN = 8,
+    LEAST_TASKS_OF_THREAD = 12,
 };
 
 typedef struct view_part {
@@ -25,6 +28,7 @@ typedef struct tile_tasks {
     const warp_frame *frames;
     const warp_view *views;
     int columns, rows;     /* Of tiles in the largest view. */
+    int count, run;        /* Tiles in all, and in a task. */
     atomic_int slow_count; /* Counts on past the room. */
     view_part *slow;
 } tile_tasks;
@@ -96,13 +100,15 @@ MATH_FN void render_part(void *context, int index, int worker)
 
 VECTOR_TASK(render_vectorised, render_part)
 
-static void tile_task(void *context, int index, int worker)
+static void tile_task(void *context, int task, int worker)
 {
     tile_tasks *tasks = context;
-    const warp_view *view = &tasks->views[index / (tasks->columns * tasks->rows)];
-    const int row = row_in_turn(index / tasks->columns % tasks->rows, tasks->rows);
-    const view_part tile = {view, cell_of_view(view, TILE_SIDE, index % tasks->columns, row)};
-    render_vectorised(&(part_task){tasks, tile, TILE_SIDE}, 0, worker);
+    for (int index = task * tasks->run; index < min_int((task + 1) * tasks->run, tasks->count); index++) {
+        const warp_view *view = &tasks->views[index / (tasks->columns * tasks->rows)];
+        const int row = row_in_turn(index / tasks->columns % tasks->rows, tasks->rows);
+        const view_part tile = {view, cell_of_view(view, TILE_SIDE, index % tasks->columns, row)};
+        render_vectorised(&(part_task){tasks, tile, TILE_SIDE}, 0, worker);
+    }
 }
 
 static void slow_cell_task(void *context, int index, int worker)
@@ -120,6 +126,8 @@ void cpu_warp(const warp_job *job, const warp_frame *frames, const warp_view *vi
         tasks.columns = max_int(tasks.columns, divide_up(views[i].model.width, TILE_SIDE));
         tasks.rows = max_int(tasks.rows, divide_up(views[i].model.height, TILE_SIDE));
     }
-    pool_run(pool, tile_task, &tasks, view_count * tasks.columns * tasks.rows);
+    tasks.count = view_count * tasks.columns * tasks.rows;
+    tasks.run = clamp_int(tasks.count / (sst_pool_threads(pool) * LEAST_TASKS_OF_THREAD), 1, LONGEST_RUN);
+    pool_run(pool, tile_task, &tasks, divide_up(tasks.count, tasks.run));
     pool_run(pool, slow_cell_task, &tasks, min_int(atomic_load(&tasks.slow_count), MOST_SLOW_CELLS));
 }

@@ -5,7 +5,6 @@
 #include "kernels/cpu/warp_window.h"
 
 enum {
-    BLOCK_SIDE = 4,
     BLOCKS_ACROSS = GROUP_COLUMNS / BLOCK_SIDE,
     BLOCKS = GROUP_SIZE / LANES,
     MOST_BLOCK_TAPS = 64,
@@ -179,7 +178,7 @@ LANES_FN void filter_block(float_lanes *sum, const window *seen, const group_fil
     const float_lanes u = work->blocks.u[block];
     const float_lanes v = work->blocks.v[block];
     if (filter == SST_FILTER_LINEAR && prints->plain)
-        add_bilinear(sum, seen, u, v, _mm512_set1_ps(1));
+        find_bilinear(sum, seen, u, v);
     else if (filter == SST_FILTER_LINEAR)
         for (const column_taps *tap = work->tap; tap < work->tap + work->taps; tap++)
             add_bilinear(sum, seen, u + block_columns(tap->x, block), v + block_columns(tap->y, block),

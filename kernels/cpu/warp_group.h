@@ -16,6 +16,19 @@ typedef struct __attribute__((aligned(64))) group_steps {
     float across_x[GROUP_COLUMNS], across_y[GROUP_COLUMNS], down_x[GROUP_COLUMNS], down_y[GROUP_COLUMNS];
 } group_steps;
 
+enum { STRIP_GROUPS = 8, STRIP_COLUMNS = STRIP_GROUPS * GROUP_COLUMNS };
+
+/* The fields of a mesh_column, for each column of a group. */
+typedef struct __attribute__((aligned(64))) group_cubics {
+    float x[4][GROUP_COLUMNS], y[4][GROUP_COLUMNS];
+} group_cubics;
+
+MATH_FN mesh_column column_of_group(const group_cubics *cubics, int i)
+{
+    return (mesh_column){{cubics->x[0][i], cubics->x[1][i], cubics->x[2][i], cubics->x[3][i]},
+                         {cubics->y[0][i], cubics->y[1][i], cubics->y[2][i], cubics->y[3][i]}};
+}
+
 /* Positions, as the mesh gives them. */
 typedef struct group_positions {
     group_values x, y;
@@ -36,7 +49,14 @@ typedef struct group_place {
 /* How a plane's samples lie; constant in each copy of a loop. */
 typedef struct element_shape {
     int size, channels;
+    bool floats;
 } element_shape;
+
+MATH_FN element_shape element_of(const sst_format_info *format, int plane)
+{
+    return (element_shape){format->sample_size, format->plane[plane].channels,
+                           sample_is_float(format->sample)};
+}
 
 /* A plane as the gathers see it: they take 32-bit offsets, so rows count from the first that the cell reads.
  */

@@ -1,12 +1,5 @@
 /* Renders one grid of a surveyed cell, in strips of columns. */
-#include "kernels/cpu/warp_group.h"
-
-enum { STRIP_GROUPS = 8, STRIP_COLUMNS = STRIP_GROUPS * GROUP_COLUMNS };
-
-/* The fields of a mesh_column, for each column of a group. */
-typedef struct __attribute__((aligned(64))) group_cubics {
-    float x[4][GROUP_COLUMNS], y[4][GROUP_COLUMNS];
-} group_cubics;
+#include "kernels/cpu/warp_permute.h"
 
 typedef struct strip_layer {
     gathered_plane plane[SST_MAX_PLANES];
@@ -32,12 +25,6 @@ MATH_FN unsigned components_in(const sst_format_info *format, int first_plane, i
     return components;
 }
 
-MATH_FN mesh_column column_of_group(const group_cubics *cubics, int i)
-{
-    return (mesh_column){{cubics->x[0][i], cubics->x[1][i], cubics->x[2][i], cubics->x[3][i]},
-                         {cubics->y[0][i], cubics->y[1][i], cubics->y[2][i], cubics->y[3][i]}};
-}
-
 MATH_FN void set_cubic(float field[4][GROUP_COLUMNS], int i, quartet cubic)
 {
     field[0][i] = cubic.a;
@@ -46,12 +33,22 @@ MATH_FN void set_cubic(float field[4][GROUP_COLUMNS], int i, quartet cubic)
     field[3][i] = cubic.d;
 }
 
-MATH_FN void find_cubics(group_cubics *restrict cubics, const pass *p, const mesh *patch, int column,
-                         bool slopes)
+MATH_FN void move_to_plane(group_cubics *restrict moved, const group_cubics *cubics, const layer_plane *plane)
+{
+    for (int i = 0; i < GROUP_COLUMNS; i++) {
+        set_cubic(moved->x, i, cubic_mapped(column_of_group(cubics, i).x, plane->scale_x, plane->offset_x));
+        set_cubic(moved->y, i, cubic_mapped(column_of_group(cubics, i).y, plane->scale_y, plane->offset_y));
+    }
+}
+
+/* For every `spacing`th of the strip's columns from `column` on. */
+MATH_FN void find_cubics(group_cubics *restrict cubics, const pass *p, const mesh *patch, float column,
+                         int spacing, bool slopes)
 {
     const pixel_box box = p->surveyed->box;
-    const float first = parameter_at(grid_x(p->grid, column), box.left, box.right);
-    const float step = parameter_step(box.left, box.right) * (float)(1 << p->grid->shift_x);
+    const float unit = parameter_step(box.left, box.right) * (float)(1 << p->grid->shift_x);
+    const float first = parameter_at(grid_x(p->grid, p->strip.left), box.left, box.right) + column * unit;
+    const float step = unit * (float)spacing;
     for (int i = 0; i < GROUP_COLUMNS; i++) {
         const float across = min_float(first + (float)i * step, 1);
         const mesh_column found = column_of(patch, slopes ? slope_shares(across) : value_shares(across));
@@ -167,6 +164,29 @@ MATH_FN void read_layer(group_pixels *pixels, int32_t *missed, const pass *p, in
         adjust_group(pixels, p, &p->surveyed->layer[slot], at);
 }
 
+/* polygon_distance for a group, one edge at a time, as a cap on its scores. */
+MATH_FN void cap_by_polygon(group_values *restrict score, const mask_point *corners, int count,
+                            const cell_layer *layer, const group_positions *at)
+{
+    const mask_point origin = {layer->origin_x, layer->origin_y};
+    group_values nearest2;
+    int32_t winding[GROUP_SIZE] = {0};
+    for (int n = 0; n < GROUP_SIZE; n++)
+        nearest2.at[n] = REAL_HUGE;
+    for (int i = 0; i < count; i++) {
+        const mask_point from = corners[i ? i - 1 : count - 1];
+        const mask_point to = corners[i];
+        for (int n = 0; n < GROUP_SIZE; n++) {
+            const mask_point point = {at->x.at[n] + origin.x, at->y.at[n] + origin.y};
+            nearest2.at[n] = min_float(nearest2.at[n], segment_distance2(from, to, point));
+            winding[n] += edge_winding(from, to, point);
+        }
+    }
+    const float unit = layer->extent.unit;
+    for (int n = 0; n < GROUP_SIZE; n++)
+        score->at[n] = min_float(score->at[n], real_sqrt(nearest2.at[n]) * (winding[n] ? -unit : unit));
+}
+
 MATH_FN void score_group(group_values *restrict score, const pass *p, const cell_layer *layer,
                          const group_positions *at)
 {
@@ -175,9 +195,13 @@ MATH_FN void score_group(group_values *restrict score, const pass *p, const cell
     const float origin_y = layer->origin_y;
     for (int n = 0; n < GROUP_SIZE; n++)
         score->at[n] = extent_score(&extent, at->x.at[n] + origin_x, at->y.at[n] + origin_y);
-    for (int n = 0; n < (layer->masked ? GROUP_SIZE : 0); n++)
-        score->at[n] =
-            layer_score(p->scene.job, true, layer->id, at->x.at[n] + origin_x, at->y.at[n] + origin_y);
+    if (!layer->masked)
+        return;
+    const rig_view *rig = &p->scene.job->rig;
+    const rig_camera *camera = &rig->cameras[layer->id];
+    const int *ends = rig->polygon_ends + camera->first_polygon;
+    for (int i = 0, start = 0; i < camera->polygons; start = ends[i++])
+        cap_by_polygon(score, rig->corners + camera->first_corner + start, ends[i] - start, layer, at);
 }
 
 /* Each layer's share of each sample; returns a bit for each layer that has any. */
@@ -312,6 +336,7 @@ MATH_FN void ready_layer(strip_layer *layer, const pass *p, const cell_layer *fr
     for (int index = p->grid->first_read; index < p->grid->end_read; index++) {
         const cell_plane whole = plane_of_cell(p->scene, p->rig, from, p->grid, index);
         const sst_format_info *format = &p->scene.job->source;
+
         prefetch_box(whole.plane.data, whole.plane.pitch, format->plane[index].channels * format->sample_size,
                      box_cut(whole.reach, whole.plane.box));
         layer->plane[index] = gathered_plane_of(whole, p->scene.job);
@@ -319,6 +344,76 @@ MATH_FN void ready_layer(strip_layer *layer, const pass *p, const cell_layer *fr
         layer->stretched |= where->stretched;
         layer->misses |= where->crosses_x || where->crosses_y;
     }
+}
+
+MATH_FN bool can_go_directly(const pass *p)
+{
+    const warp_job *job = p->scene.job;
+    const warp_grid *grid = p->grid;
+    const strip_layer *layer = &p->layer[0];
+    if (p->rig || p->blended || job->color.joint || half_taps(job->filter) > 1 || layer->stretched ||
+        layer->misses || p->surveyed->layer[0].period > 0 || (p->strip.right - p->strip.left) % GROUP_COLUMNS)
+        return false;
+    bool alike = job->source.sample == job->target.sample && grid->first_read == grid->first_write &&
+                 grid->end_read == grid->end_write;
+    for (int index = grid->first_read; alike && index < grid->end_read; index++)
+        alike = layer->plane[index].usable &&
+                !memcmp(&job->source.plane[index], &job->target.plane[index], sizeof(sst_plane_info));
+    return alike && can_permute(element_of(&job->source, grid->first_read));
+}
+
+MATH_FN direct_plane direct_plane_of(const pass *p, int index, int element_size)
+{
+    const warp_job *job = p->scene.job;
+    const layer_plane *from = &p->layer[0].plane[index].where.plane;
+    const warp_planes *to = &p->scene.view->planes;
+    direct_plane plane = {.from = from->data,
+                          .from_pitch = from->pitch,
+                          .to = to->data[index] + (ptrdiff_t)p->strip.top * to->pitch[index] +
+                                (ptrdiff_t)p->strip.left * element_size,
+                          .to_pitch = to->pitch[index],
+                          .largest = (float)largest_code(&job->target)};
+    for (int c = 0; c < 4; c++) {
+        plane.gain[c] = job->color.gain[job->target.plane[index].component[c]];
+        plane.offset[c] = job->color.offset[job->target.plane[index].component[c]];
+    }
+    return plane;
+}
+
+/* Returns the first row that is left to do. */
+MATH_FN int go_directly(const pass *p, int groups)
+{
+    const warp_grid *grid = p->grid;
+    const pixel_box box = p->surveyed->box;
+    const layer_plane *source = &p->layer[0].plane[grid->first_read].where.plane;
+    direct_strip strip;
+    strip.box = source->box;
+    strip.element = element_of(&p->scene.job->source, grid->first_read);
+    strip.nearest = p->scene.job->filter == SST_FILTER_NEAREST;
+    strip.bit_shift = p->scene.job->target.bit_shift;
+    strip.groups = groups;
+    strip.planes = grid->end_read - grid->first_read;
+    strip.first_down = parameter_at(grid_y(grid, p->strip.top), box.top, box.bottom);
+    strip.down_step = parameter_step(box.top, box.bottom) * (float)(1 << grid->shift_y);
+    for (int i = 0; i < strip.planes; i++)
+        strip.plane[i] =
+            direct_plane_of(p, grid->first_read + i, strip.element.size * strip.element.channels);
+    const mesh patch = p->surveyed->layer[0].patch;
+    for (int group = 0; group < groups; group++)
+        move_to_plane(&strip.column[group], &p->layer[0].value[group], source);
+    for (int group = 0; group < groups; group += BLOCK_SIDE) {
+        group_cubics middle;
+        find_cubics(&middle, p, &patch, (float)(group * GROUP_COLUMNS) + (BLOCK_SIDE - 1) / 2.0F, BLOCK_SIDE,
+                    false);
+        move_to_plane(&strip.middle[group / BLOCK_SIDE], &middle, source);
+    }
+    int row = p->strip.top;
+    for (; row + GROUP_ROWS <= p->strip.bottom; row += GROUP_ROWS) {
+        prefetch_destination(p, row + GROUP_ROWS);
+        if (!render_directly(&strip, row - p->strip.top))
+            break;
+    }
+    return row;
 }
 
 MATH_FN void render_strip(void *context, int index, int worker)
@@ -333,12 +428,13 @@ MATH_FN void render_strip(void *context, int index, int worker)
         strip_layer *layer = &p->layer[slot];
         for (int group = 0; group < groups; group++) {
             const mesh patch = p->surveyed->layer[slot].patch;
-            find_cubics(&layer->value[group], p, &patch, strip.left + group * GROUP_COLUMNS, false);
+            find_cubics(&layer->value[group], p, &patch, (float)(group * GROUP_COLUMNS), 1, false);
             if (layer->stretched)
-                find_cubics(&layer->slope[group], p, &patch, strip.left + group * GROUP_COLUMNS, true);
+                find_cubics(&layer->slope[group], p, &patch, (float)(group * GROUP_COLUMNS), 1, true);
         }
     }
-    for (int row = strip.top; row < strip.bottom; row += GROUP_ROWS) {
+    for (int row = can_go_directly(p) ? go_directly(p, groups) : strip.top; row < strip.bottom;
+         row += GROUP_ROWS) {
         prefetch_destination(p, row + GROUP_ROWS);
         for (int group = 0; group < groups; group++) {
             const int column = strip.left + group * GROUP_COLUMNS;

@@ -95,7 +95,7 @@ LANES_FN bool filter_in_patches(group_values *const out[4], const group_source *
         for (int r = 0; r < from->rows; r++)
             for (int c = 0; c < element.channels; c++)
                 out[c]->at[r * GROUP_COLUMNS + work.column] =
-                    _mm512_reduce_add_ps(work.sum[r][c]) * tap_unit(work.taps);
+                    _mm512_reduce_add_ps(work.sum[r][c]) * from->prints.unit[work.column];
     }
     return true;
 }

@@ -1,33 +1,70 @@
 #include "kernels/cpu/warp_permute.h"
 
 #ifdef __x86_64__
-#include "kernels/cpu/warp_blocks.h"
+#include "kernels/cpu/warp_direct.h"
 #include "kernels/cpu/warp_patches.h"
+#include "kernels/cpu/warp_rows.h"
 
 LANES_FN bool filter_elements(group_values *const out[4], const group_source *from, element_shape element)
 {
-    return filter_in_blocks(out, from, element) || filter_in_patches(out, from, element);
+    if (filter_in_blocks(out, from, element))
+        return true;
+    if (from->prints.plain)
+        return false;
+    if (from->filter == SST_FILTER_CUBIC)
+        return filter_in_rows(out, from, element, SST_FILTER_CUBIC);
+    if (from->filter == SST_FILTER_LANCZOS)
+        return filter_in_rows(out, from, element, SST_FILTER_LANCZOS);
+    return filter_in_patches(out, from, element);
 }
 
 TARGET_FN bool permute_group(group_values *const out[4], const group_source *from)
 {
     const element_shape element = from->element;
     if (element.size == 1 && element.channels == 1)
-        return filter_elements(out, from, (element_shape){1, 1});
+        return filter_elements(out, from, (element_shape){1, 1, false});
     if (element.size == 1 && element.channels == 2)
-        return filter_elements(out, from, (element_shape){1, 2});
-    if (element.size == 1 && element.channels == 4)
-        return filter_elements(out, from, (element_shape){1, 4});
-    if (element.size == 2 && element.channels == 1)
-        return filter_elements(out, from, (element_shape){2, 1});
-    return element.size == 2 && element.channels == 2 && filter_elements(out, from, (element_shape){2, 2});
+        return filter_elements(out, from, (element_shape){1, 2, false});
+    if (element.size == 1)
+        return filter_elements(out, from, (element_shape){1, 4, false});
+    if (element.channels == 1)
+        return filter_elements(out, from, (element_shape){2, 1, false});
+    return filter_elements(out, from, (element_shape){2, 2, false});
+}
+
+bool can_permute(element_shape element)
+{
+    const int size = element.size * element.channels;
+    return !element.floats && size != 3 && size <= MOST_ELEMENT_BYTES && has_avx512() &&
+           __builtin_cpu_supports("avx512vbmi");
 }
 
 bool filter_by_permutes(group_values *const out[4], const group_source *from)
 {
-    return has_avx512() && __builtin_cpu_supports("avx512vbmi") && permute_group(out, from);
+    return permute_group(out, from);
+}
+
+bool render_directly(const direct_strip *strip, int top)
+{
+    bool fits = true;
+    for (int p = 0; p < min_int(strip->planes, SST_MAX_PLANES) && fits; p += 2)
+        fits = render_planes(strip, &strip->plane[p], min_int(strip->planes - p, 2), top);
+    return fits;
 }
 #else
+bool can_permute(element_shape element)
+{
+    (void)element;
+    return false;
+}
+
+bool render_directly(const direct_strip *strip, int top)
+{
+    (void)strip;
+    (void)top;
+    return false;
+}
+
 bool filter_by_permutes(group_values *const out[4], const group_source *from)
 {
     (void)out;

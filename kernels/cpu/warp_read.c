@@ -7,8 +7,7 @@ gathered_plane gathered_plane_of(cell_plane where, const warp_job *job)
     const int top = clamp_int(where.reach.top, plane->box.top, plane->box.bottom - 1);
     const int rows = min_int(where.reach.bottom, plane->box.bottom) - top;
     const int least = 2 * half_taps(job->filter) + RUN_TAPS;
-    const bool usable = !sample_is_float(job->source.sample) && rows >= 2 * half_taps(job->filter) &&
-                        plane->box.right - plane->box.left >= least &&
+    const bool usable = rows >= 2 * half_taps(job->filter) && plane->box.right - plane->box.left >= least &&
                         (int64_t)rows * plane->pitch < INT32_MAX;
     plane->data += (ptrdiff_t)top * plane->pitch;
     plane->offset_y -= (float)top;
@@ -23,16 +22,31 @@ typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
 /* Sample `index` of the `count` that start `offset` bytes into the plane, from loads of whole words. None
  * reaches past the last sample, except that a run of two bytes also takes the two after it, or if `backwards`
  * before it. */
-MATH_FN float run_sample(const unsigned char *data, int offset, int size, int count, bool backwards,
-                         int index)
+MATH_FN float run_sample(const unsigned char *data, int offset, element_shape element, int count,
+                         bool backwards, int index)
 {
+    const int size = element.size;
     const int bytes = size * count;
     const int wanted = index * size;
     const int start = bytes >= 4 || backwards ? min_int(wanted / 4 * 4, bytes - 4) : 0;
     const uint32_t word = *(const loose_word *)(data + (offset + start));
     const int shift =
         8 * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 4 - size - (wanted - start) : wanted - start);
+    if (element.floats)
+        return size == 2 ? float_from_half((uint16_t)(word >> shift)) : float_from_bits(word);
     return (float)(int32_t)(word >> shift & (size == 1 ? 0xFFU : 0xFFFFU));
+}
+
+/* A tap without weight must not spread a float that is not finite. */
+MATH_FN float weighted(element_shape element, float value, float weight)
+{
+    return (element.floats && weight == 0 ? 0 : value) * weight;
+}
+
+MATH_FN float between(element_shape element, float first, float second, float share)
+{
+    return element.floats ? first * (1 - share) + weighted(element, second, share)
+                          : first + (second - first) * share;
 }
 
 MATH_FN void find_taps(group_footprints *restrict prints, const group_steps *restrict steps, jacobian growth)
@@ -49,6 +63,7 @@ MATH_FN void find_taps(group_footprints *restrict prints, const group_steps *res
         prints->minor_y[i] = taps.minor.step_y;
         prints->minor_tent[i] = taps.minor.tent;
         prints->minor[i] = taps.minor.count;
+        prints->unit[i] = tap_unit(taps);
         prints->reach_x[i] = tap_reach_x(taps);
         prints->reach_y[i] = tap_reach_y(taps);
         major = max_int(major, taps.major.count);
@@ -62,8 +77,6 @@ MATH_FN void find_stretches(group_footprints *restrict prints, const group_steps
                             jacobian growth, sst_filter filter)
 {
     int stretched = 0;
-    int lines = 0;
-    int columns = 0;
     for (int i = 0; i < GROUP_COLUMNS; i++) {
         const stretch shape = stretch_of(steps_grown(steps_of_column(steps, i), growth));
         prints->width[i] = shape.width;
@@ -72,8 +85,12 @@ MATH_FN void find_stretches(group_footprints *restrict prints, const group_steps
         prints->reach_x[i] = stretch_reach_x(filter, shape) - 1;
         prints->reach_y[i] = stretch_reach_y(filter, shape) - 1;
         stretched |= shape.width * shape.height > 1.0001F;
-        lines = max_int(lines, most_span_taps(filter, shape.height));
-        columns = max_int(columns, most_span_taps(filter, shape.width));
+    }
+    int lines = 0;
+    int columns = 0;
+    for (int i = 0; i < GROUP_COLUMNS; i++) {
+        lines = max_int(lines, most_span_taps(filter, prints->height[i]));
+        columns = max_int(columns, most_span_taps(filter, prints->width[i]));
     }
     prints->lines = lines;
     prints->runs = divide_up(columns, RUN_TAPS);
@@ -91,12 +108,11 @@ MATH_FN channels mix_taps(const layer_plane *plane, int upper, element_shape ele
         for (int j = 0; j < 2; j++) {
             const int count = 2 * element.channels;
             const int offset = upper + j * plane->pitch;
-            const float first = run_sample(plane->data, offset, element.size, count, j, c);
-            const float second =
-                run_sample(plane->data, offset, element.size, count, j, element.channels + c);
-            line[j] = first + (second - first) * right;
+            const float first = run_sample(plane->data, offset, element, count, j, c);
+            const float second = run_sample(plane->data, offset, element, count, j, element.channels + c);
+            line[j] = between(element, first, second, right);
         }
-        found.value[c] = line[0] + (line[1] - line[0]) * down;
+        found.value[c] = between(element, line[0], line[1], down);
     }
     return found;
 }
@@ -121,7 +137,8 @@ MATH_FN void gather_taps(group_values *const out[4], const group_source *from, e
                 &plane, row * plane.pitch + column * element.size * element.channels, element, right, down);
             UNROLL
             for (int c = 0; c < element.channels; c++)
-                to[c]->at[n] = taps ? to[c]->at[n] + tap.value[c] * taps->share[i] : tap.value[c];
+                to[c]->at[n] =
+                    taps ? to[c]->at[n] + weighted(element, tap.value[c], taps->share[i]) : tap.value[c];
         }
     }
 }
@@ -150,10 +167,11 @@ MATH_FN void gather_runs(group_values *const out[4], const layer_plane *from, el
             float line = 0;
             UNROLL
             for (int k = 0; k < RUN_TAPS; k++)
-                line +=
-                    weight[k].at[n] * run_sample(plane.data, first, element.size, RUN_TAPS * element.channels,
-                                                 false, k * element.channels + c);
-            to[c]->at[n] += line * runs->row_weight.at[n];
+                line += weighted(element,
+                                 run_sample(plane.data, first, element, RUN_TAPS * element.channels, false,
+                                            k * element.channels + c),
+                                 weight[k].at[n]);
+            to[c]->at[n] += weighted(element, line, runs->row_weight.at[n]);
         }
     }
 }
@@ -182,20 +200,24 @@ MATH_FN void gather(void *context, int index, int worker)
     (void)worker;
     const gather_step *step = context;
     const int count = step->from->element.channels;
-    if (step->from->element.size == 1 && count == 1)
-        gather_elements(step, (element_shape){1, 1});
+    if (step->from->element.size == 4)
+        gather_elements(step, (element_shape){4, 1, true});
+    else if (step->from->element.floats)
+        gather_elements(step, (element_shape){2, 1, true});
+    else if (step->from->element.size == 1 && count == 1)
+        gather_elements(step, (element_shape){1, 1, false});
     else if (step->from->element.size == 1 && count == 2)
-        gather_elements(step, (element_shape){1, 2});
+        gather_elements(step, (element_shape){1, 2, false});
     else if (count == 3)
-        gather_elements(step, (element_shape){1, 3});
+        gather_elements(step, (element_shape){1, 3, false});
     else if (step->from->element.size == 1)
-        gather_elements(step, (element_shape){1, 4});
+        gather_elements(step, (element_shape){1, 4, false});
     else if (count == 1)
-        gather_elements(step, (element_shape){2, 1});
+        gather_elements(step, (element_shape){2, 1, false});
     else if (count == 2)
-        gather_elements(step, (element_shape){2, 2});
+        gather_elements(step, (element_shape){2, 2, false});
     else
-        gather_elements(step, (element_shape){2, 4});
+        gather_elements(step, (element_shape){2, 4, false});
 }
 
 VECTOR_TASK(gather_task, gather)
@@ -324,12 +346,15 @@ MATH_FN void mark_misses(int32_t *restrict missed, const group_source *from)
 MATH_FN void find_footprints(group_source *from, const group_read *read)
 {
     group_footprints *prints = &from->prints;
+    const jacobian growth = growth_in_plane(read->grid, &from->plane);
     prints->plain = true;
     prints->most = single_tap();
     if (read->where->stretched && from->filter == SST_FILTER_LINEAR)
-        find_taps(prints, &read->at->steps, growth_in_plane(read->grid, &from->plane));
-    else if (read->where->stretched)
-        find_stretches(prints, &read->at->steps, growth_in_plane(read->grid, &from->plane), from->filter);
+        find_taps(prints, &read->at->steps, growth);
+    else if (read->where->stretched && from->filter == SST_FILTER_CUBIC)
+        find_stretches(prints, &read->at->steps, growth, SST_FILTER_CUBIC);
+    else if (read->where->stretched && from->filter == SST_FILTER_LANCZOS)
+        find_stretches(prints, &read->at->steps, growth, SST_FILTER_LANCZOS);
     const float plain_reach = (float)half_taps(from->filter) - 1;
     if (prints->plain)
         for (int i = 0; i < GROUP_COLUMNS; i++)
@@ -347,7 +372,7 @@ MATH_FN void read_plane(void *context, int index, int worker)
     from.filter = filter;
     from.columns = read->at->columns;
     from.rows = read->at->rows;
-    from.element = (element_shape){read->job->source.sample_size, read->job->source.plane[index].channels};
+    from.element = element_of(&read->job->source, index);
     for (int n = 0; n < GROUP_SIZE; n++) {
         from.u.at[n] = read->at->x.at[n] * from.plane.scale_x + from.plane.offset_x;
         from.v.at[n] = read->at->y.at[n] * from.plane.scale_y + from.plane.offset_y;
@@ -359,7 +384,7 @@ MATH_FN void read_plane(void *context, int index, int worker)
     find_footprints(&from, read);
     if (where->crosses_x || where->crosses_y)
         mark_misses(read->missed, &from);
-    if (!filter_by_permutes(read->channel, &from))
+    if (!can_permute(from.element) || !filter_by_permutes(read->channel, &from))
         filter_by_gathers((gather_step){.out = read->channel, .from = &from});
 }
 

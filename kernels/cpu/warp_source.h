@@ -6,7 +6,7 @@
 /* The fields of a tap_grid or a stretch, for each column of a group. */
 typedef struct __attribute__((aligned(64))) group_footprints {
     float major_x[GROUP_COLUMNS], major_y[GROUP_COLUMNS], minor_x[GROUP_COLUMNS], minor_y[GROUP_COLUMNS];
-    float major_tent[GROUP_COLUMNS], minor_tent[GROUP_COLUMNS];
+    float major_tent[GROUP_COLUMNS], minor_tent[GROUP_COLUMNS], unit[GROUP_COLUMNS];
     int major[GROUP_COLUMNS], minor[GROUP_COLUMNS];
     float width[GROUP_COLUMNS], height[GROUP_COLUMNS], shear[GROUP_COLUMNS];
     float reach_x[GROUP_COLUMNS], reach_y[GROUP_COLUMNS]; /* As box_holds takes them. */
@@ -48,7 +48,7 @@ MATH_FN void find_column_taps(column_taps *restrict found, const group_footprint
         const tap_grid taps = taps_of_column(prints, i);
         found->x[i] = tap_x(taps, tap);
         found->y[i] = tap_y(taps, tap);
-        found->share[i] = tap_share(taps, tap) * tap_unit(taps);
+        found->share[i] = tap_share(taps, tap) * prints->unit[i];
     }
 }
 
@@ -61,6 +61,7 @@ enum { RUN_TAPS = 4 };
 typedef struct tap_run {
     int column, row;
     float weight[RUN_TAPS], row_weight;
+    float center; /* Of the row's filter. */
 } tap_run;
 
 /* Run number `run` of row number `line` of a stretched filter. Weights past the filter's end are 0. */
@@ -71,11 +72,11 @@ MATH_FN tap_run stretched_run(sst_filter filter, stretch shape, float u, float v
     found.row = rows.first + line * rows.step;
     const float down = (float)found.row - v;
     found.row_weight = filter_weight(filter, down * rows.unit);
-    const float center = u + shape.shear * down;
-    const tap_span columns = span_round(filter, center, shape.width);
+    found.center = u + shape.shear * down;
+    const tap_span columns = span_round(filter, found.center, shape.width);
     found.column = columns.first + run * RUN_TAPS * columns.step;
     UNROLL
     for (int k = 0; k < RUN_TAPS; k++)
-        found.weight[k] = filter_weight(filter, ((float)(found.column + k) - center) * columns.unit);
+        found.weight[k] = filter_weight(filter, ((float)(found.column + k) - found.center) * columns.unit);
     return found;
 }

@@ -94,9 +94,10 @@ LANES_FN void split_elements(__m512i *part, int size)
     }
 }
 
-LANES_FN void load_pages(window *seen, const unsigned char *data, ptrdiff_t pitch, int columns)
+/* Fills the pictures from `first` on, from elements of `size` bytes. */
+LANES_FN void load_pages(window *seen, int first, int size, const unsigned char *data, ptrdiff_t pitch,
+                         int columns)
 {
-    const int size = seen->element.size * seen->element.channels;
     for (int half = 0; half < 2 * seen->shape.pages; half++, data += VECTOR_BYTES / columns * pitch) {
         __m512i part[MOST_ELEMENT_BYTES];
         UNROLL
@@ -105,18 +106,19 @@ LANES_FN void load_pages(window *seen, const unsigned char *data, ptrdiff_t pitc
         split_elements(part, size);
         UNROLL
         for (int i = 0; i < size; i++)
-            seen->bytes[i][half] = part[i];
+            seen->bytes[first + i][half] = part[i];
     }
 }
 
 LANES_FN void load_window(window *seen, const unsigned char *data, ptrdiff_t pitch)
 {
+    const int size = seen->element.size * seen->element.channels;
     if (seen->shape.column_shift == 4)
-        load_pages(seen, data, pitch, 16);
+        load_pages(seen, 0, size, data, pitch, 16);
     else if (seen->shape.column_shift == 5)
-        load_pages(seen, data, pitch, 32);
+        load_pages(seen, 0, size, data, pitch, 32);
     else
-        load_pages(seen, data, pitch, 64);
+        load_pages(seen, 0, size, data, pitch, 64);
 }
 
 #define BYTE_OF_QUAD(i) (4U * ((i) % 4))
@@ -180,8 +182,7 @@ LANES_FN int_lanes split_position(float_lanes position, float_lanes *fraction)
     return (int_lanes)_mm512_cvttps_epi32(position);
 }
 
-LANES_FN void add_bilinear(float_lanes *sum, const window *seen, float_lanes u, float_lanes v,
-                           float_lanes share)
+LANES_FN void find_bilinear(float_lanes *sample, const window *seen, float_lanes u, float_lanes v)
 {
     float_lanes right;
     float_lanes down;
@@ -192,8 +193,18 @@ LANES_FN void add_bilinear(float_lanes *sum, const window *seen, float_lanes u, 
         const float_lanes *tap = found.tap[c];
         const float_lanes upper = tap[0] + (tap[1] - tap[0]) * right;
         const float_lanes lower = tap[2] + (tap[3] - tap[2]) * right;
-        sum[c] += (upper + (lower - upper) * down) * share;
+        sample[c] = upper + (lower - upper) * down;
     }
+}
+
+LANES_FN void add_bilinear(float_lanes *sum, const window *seen, float_lanes u, float_lanes v,
+                           float_lanes share)
+{
+    float_lanes sample[MOST_ELEMENT_BYTES];
+    find_bilinear(sample, seen, u, v);
+    UNROLL
+    for (int c = 0; c < seen->element.channels; c++)
+        sum[c] += sample[c] * share;
 }
 
 LANES_FN void add_run(float_lanes *sum, const window *seen, int_lanes column, int_lanes row,

@@ -101,23 +101,23 @@ MATH_FN void write_plane(void *context, int plane, int worker)
     const sst_sample sample = scene->job->target.sample;
     const int count = scene->job->target.plane[plane].channels;
     if (sample == SST_SAMPLE_U8 && count == 1)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 1});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 1, false});
     else if (sample == SST_SAMPLE_U8 && count == 2)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 2});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 2, false});
     else if (count == 3)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 3});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 3, false});
     else if (sample == SST_SAMPLE_U8)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 4});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_U8, (element_shape){1, 4, false});
     else if (sample == SST_SAMPLE_F32)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_F32, (element_shape){4, 1});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_F32, (element_shape){4, 1, true});
     else if (sample == SST_SAMPLE_F16)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_F16, (element_shape){2, 1});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_F16, (element_shape){2, 1, true});
     else if (count == 1)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_U16, (element_shape){2, 1});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_U16, (element_shape){2, 1, false});
     else if (count == 2)
-        write_elements(scene, plane, place, codes, SST_SAMPLE_U16, (element_shape){2, 2});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_U16, (element_shape){2, 2, false});
     else
-        write_elements(scene, plane, place, codes, SST_SAMPLE_U16, (element_shape){2, 4});
+        write_elements(scene, plane, place, codes, SST_SAMPLE_U16, (element_shape){2, 4, false});
 }
 
 VECTOR_TASK(write_task, write_plane)

@@ -87,6 +87,20 @@ MATH_FN unsigned stored_components(const scale_grid *grid)
     return components;
 }
 
+MATH_FN bool copies_axis(const scale_axis *axis, int count)
+{
+    return axis->taps == 1 && axis->start == 0 && axis->step == ONE_SAMPLE && count <= axis->size;
+}
+
+/* Whether each of the grid's pixels is only a conversion of the source's in the same place. */
+MATH_FN bool is_pointwise(const scale_grid *grid)
+{
+    bool pointwise = true;
+    for (const scale_input *input = grid->input; input < grid->input + grid->inputs; input++)
+        pointwise &= copies_axis(&input->x, grid->width) && copies_axis(&input->y, grid->height);
+    return pointwise;
+}
+
 typedef struct scale_job {
     sst_format_info src_format, dst_format;
     color_stage color;

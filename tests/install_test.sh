@@ -45,8 +45,8 @@ check_command() {
     expect "stitchstage warp" "$(stitchstage warp "${bare[@]}" --yaw 90 --fov 90 --size 4x1 --filter nearest | samples)" "$view"
     build crop_video stitchstage-av
     stitchstage scale "${bare[@]:0:5}" -o in.mkv --codec ffv1 --size 1280x640 --quiet
-    ./crop_video in.mkv out.mkv
-    expect "a C program on the FFmpeg bridge" "$(stitchstage info out.mkv | grep -c 640x320)" 1
+    ./crop_video in.mkv out.y4m
+    expect "a C program on the FFmpeg bridge" "$(stitchstage info out.y4m | grep -c 640x320)" 1
 }
 
 through_gstreamer() {

@@ -76,3 +76,6 @@ CLEANFILES += sweep.log
 .PHONY: sweep
 sweep: all bench/bench$(EXEEXT) $(if $(filter elements,$(PARTS)),bench/elements$(EXEEXT))
 	$(srcdir)/bench/sweep.sh $(PARTS) >sweep.log; ran=$$?; python3 $(srcdir)/bench/report.py sweep.log && exit $$ran
+if HAVE_CUDA
+libstitchstage_la_SOURCES += kernels/cuda/grade_full.h kernels/cuda/scale_chroma.cu
+endif

@@ -1,7 +1,8 @@
-/* Grades packed 8-bit RGB and subsampled YUV four pixels a thread, and everything else one at a time. */
+/* Grades most integer frames four pixels a thread, and everything else one at a time. */
 #include "kernels/cuda/grade.h"
 
 #include "kernels/cuda/check.h"
+#include "kernels/cuda/grade_full.h"
 #include "kernels/cuda/grade_rgba.h"
 #include "kernels/cuda/grade_yuv.h"
 
@@ -69,6 +70,11 @@ static bool is_rgba(const sst_format_info *format)
     return format->sample == SST_SAMPLE_U8 && format->plane[0].channels == 4;
 }
 
+static bool is_full_integer(const sst_format_info *format)
+{
+    return format->model != SST_MODEL_GRAY && !sample_is_float(format->sample) && !format->plane[1].shift_x;
+}
+
 static bool keeps_chroma_grid(const grade_job *job)
 {
     const regrid *in_y = &job->in_y[CHROMA_GRID][CHROMA_GRID];
@@ -78,6 +84,8 @@ static bool keeps_chroma_grid(const grade_job *job)
 
 template <cube_source source, bool tetrahedral> static fast_kernel *kernel_for_formats(const grade_job *job)
 {
+    if (!groups_align(&job->dst_format, job->dst) || !groups_align(&job->src_format, job->src))
+        return NULL;
     if (is_rgba(&job->dst_format) && is_rgba(&job->src_format))
         return grade_rgba<source, tetrahedral>;
     if (!keeps_chroma_grid(job))
@@ -103,6 +111,7 @@ sst_status cuda_prepare_grading(packed_cube *cube)
         grade_rgba<PACKED_IN_SHARED, false>,          grade_rgba<PACKED_IN_SHARED, true>,
         grade_yuv<uint8_t, PACKED_IN_SHARED, false>,  grade_yuv<uint8_t, PACKED_IN_SHARED, true>,
         grade_yuv<uint16_t, PACKED_IN_SHARED, false>, grade_yuv<uint16_t, PACKED_IN_SHARED, true>,
+        grade_full<PACKED_IN_SHARED, false>,          grade_full<PACKED_IN_SHARED, true>,
     };
     const char *action = "prepare the GPU for a LUT";
     int device, limit;
@@ -118,7 +127,7 @@ sst_status cuda_prepare_grading(packed_cube *cube)
     return SST_OK;
 }
 
-/* Grades the whole groups of every row if a fast kernel can, and tells how many columns those are. */
+/* Grades as many columns as a fast kernel can, and tells how many those are. */
 static sst_status launch_fast(const grade_job *job, sst_stream stream, int *columns)
 {
     const packed_cube *cube = &job->packed;
@@ -128,12 +137,18 @@ static sst_status launch_fast(const grade_job *job, sst_stream stream, int *colu
     fast_kernel *kernel = packs ? kernel_for<PACKED_IN_GLOBAL>(job) : kernel_for<FLOATS_IN_GLOBAL>(job);
     if (shares)
         kernel = kernel_for<PACKED_IN_SHARED>(job);
-    const int groups = job->dst[0].width / GROUP;
+    int width = job->dst[0].width / GROUP * GROUP;
+    if (!kernel && shares && is_full_integer(&job->src_format) && is_full_integer(&job->dst_format)) {
+        kernel = job->color.lut.tetrahedral ? grade_full<PACKED_IN_SHARED, true>
+                                            : grade_full<PACKED_IN_SHARED, false>;
+        width = job->dst[0].width;
+    }
+    const int groups = divide_up(width, GROUP);
     if (!kernel || groups == 0)
         return SST_OK;
     const int blocks = min_int(cube->multiprocessors, divide_up(groups * job->dst[1].height, FAST_THREADS));
     kernel<<<blocks, FAST_THREADS, shares ? packed_size(cube) : 0, stream>>>(*job);
-    *columns = groups * GROUP;
+    *columns = width;
     return cuda_check(cudaGetLastError(), "launch a LUT kernel");
 }
 
@@ -149,8 +164,7 @@ template <int grid> static sst_status launch_any(const grade_job *job, int first
 sst_status cuda_grade(const grade_job *job, sst_stream stream)
 {
     int done = 0;
-    if (groups_align(&job->dst_format, job->dst) && groups_align(&job->src_format, job->src))
-        TRY(launch_fast(job, stream, &done));
+    TRY(launch_fast(job, stream, &done));
     if (done == job->dst[0].width)
         return SST_OK;
     TRY(launch_any<LUMA_GRID>(job, done, stream));

@@ -13,9 +13,8 @@ typedef struct group_walk {
     int x, y, step_x, step_y, columns;
 } group_walk;
 
-DEVICE_FN group_walk start_walk(const grade_job *job)
+DEVICE_FN group_walk start_walk(int columns)
 {
-    const int columns = job->dst[0].width / GROUP;
     const int first = (int)(blockIdx.x * FAST_THREADS + threadIdx.x);
     const int step = (int)gridDim.x * FAST_THREADS;
     return {first % columns, first / columns, step % columns, step / columns, columns};

@@ -58,7 +58,7 @@ template <cube_source source, bool tetrahedral>
 static __global__ void __launch_bounds__(FAST_THREADS, 1) grade_rgba(const __grid_constant__ grade_job job)
 {
     const int height = job.dst[0].height;
-    group_walk walk = start_walk(&job);
+    group_walk walk = start_walk(job.dst[0].width / GROUP);
     uint4 next = __ldcs(packed_row(job.src, min(walk.y, height - 1)) + walk.x);
     prepare_cube<source>(&job.packed);
     while (walk.y < height) {

@@ -133,7 +133,7 @@ static __global__ void __launch_bounds__(FAST_THREADS, 1) grade_yuv(const __grid
 {
     const int shift_y = job.dst_format.plane[1].shift_y;
     prepare_cube<source>(&job.packed);
-    for (group_walk walk = start_walk(&job); walk.y < job.dst[1].height; advance(&walk)) {
+    for (group_walk walk = start_walk(job.dst[0].width / GROUP); walk.y < job.dst[1].height; advance(&walk)) {
         const int x = walk.x * GROUP;
         __builtin_assume(x >= 0);
         float at_chroma[2][3];

@@ -1,21 +1,32 @@
-/* Inserts under a mask or the alpha test: a thread takes one sample, or one pixel, on each of a few rows. */
+/* Inserts under a mask or the alpha test: a thread takes a sample, a word of bytes or a pixel on each of a
+ * few rows. */
 #include "kernels/cuda/check.h"
 #include "kernels/cuda/crop.h"
 
-enum { BLOCK_THREADS = 256, ROWS = 8 };
+enum { BLOCK_THREADS = 256, ROWS = 8, WORD_BYTES = 4 };
 
 typedef struct paste_launch {
     paste_job job;
     int first_block[MOST_PASTED_PIECES];
 } paste_launch;
 
+/* How many words at the start of each row are blended whole. */
+MATH_FN int whole_words(const paste_job *job, const located_piece *at)
+{
+    const bool suits = job->format.sample == SST_SAMPLE_U8 && job->format.plane[at->plane].channels != 3 &&
+                       piece_taps(&at->part) == 1 && has_whole_pixels(&at->part);
+    return suits ? at->part.row_size / WORD_BYTES : 0;
+}
+
 /* Threads across a row. */
 MATH_FN int threads_across(const paste_job *job, const located_piece *at)
 {
-    return job->alpha_test ? at->columns : at->columns * job->format.plane[at->plane].channels;
+    return job->alpha_test ? at->columns
+                           : at->columns * job->format.plane[at->plane].channels -
+                                 (WORD_BYTES - 1) * whole_words(job, at);
 }
 
-/* Both of these load all their rows before they store any, so that the loads overlap. */
+/* All of these load all their rows before they store any, so that the loads overlap. */
 template <sst_sample SAMPLE, bool HALVED>
 static __device__ __forceinline__ void blend_column(const paste_job *job, const located_piece *at, int index,
                                                     int top)
@@ -34,6 +45,45 @@ static __device__ __forceinline__ void blend_column(const paste_job *job, const 
     for (int r = 0; r < ROWS; r++)
         if (top + r < at->part.rows)
             store_code(&format, piece_destination(&at->part, top + r), index, codes[r]);
+}
+
+template <int CHANNELS, bool HALVED>
+static __device__ __forceinline__ void blend_words(const paste_job *job, const located_piece *at, int word,
+                                                   int top)
+{
+    uint32_t blended[ROWS];
+    UNROLL
+    for (int r = 0; r < ROWS; r++) {
+        const int row = min(top + r, at->part.rows - 1);
+        const four_codes under = load_pixel(SST_SAMPLE_U8, true, piece_destination(&at->part, row), word);
+        const four_codes over = load_pixel(SST_SAMPLE_U8, true, piece_source(&at->part, row), word);
+        blended[r] = 0;
+        UNROLL
+        for (int i = 0; i < WORD_BYTES; i++) {
+            const int quarters =
+                mask_quarters(job, at, HALVED, false, word * (WORD_BYTES / CHANNELS) + i / CHANNELS, row);
+            const float code = mixed_by_mask((float)(int)under.code[i], (float)(int)over.code[i], quarters);
+            blended[r] = __byte_perm(blended[r], round_to_low_bits(code), 0x4321);
+        }
+    }
+    UNROLL
+    for (int r = 0; r < ROWS; r++)
+        if (top + r < at->part.rows)
+            ((uint32_t *)piece_destination(&at->part, top + r))[word] = blended[r];
+}
+
+static __device__ __forceinline__ void blend_any_words(const paste_job *job, const located_piece *at,
+                                                       int word, int top)
+{
+    const int channels = job->format.plane[at->plane].channels;
+    if (channels == 4)
+        blend_words<4, false>(job, at, word, top);
+    else if (channels == 2)
+        blend_words<2, true>(job, at, word, top);
+    else if (is_subsampled(job, at))
+        blend_words<1, true>(job, at, word, top);
+    else
+        blend_words<1, false>(job, at, word, top);
 }
 
 template <sst_sample SAMPLE, bool WHOLE, bool MASKED>
@@ -69,10 +119,14 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     blend_kernel(const __grid_constant__ paste_launch launch)
 {
     const paste_share own = share_of(&launch);
-    if (!sample_is_float(SAMPLE) && is_subsampled(&launch.job, own.at))
-        blend_column<SAMPLE, true>(&launch.job, own.at, own.column, own.top);
+    const int words = SAMPLE == SST_SAMPLE_U8 ? whole_words(&launch.job, own.at) : 0;
+    const int index = own.column + (WORD_BYTES - 1) * words;
+    if (SAMPLE == SST_SAMPLE_U8 && own.column < words)
+        blend_any_words(&launch.job, own.at, own.column, own.top);
+    else if (!sample_is_float(SAMPLE) && is_subsampled(&launch.job, own.at))
+        blend_column<SAMPLE, true>(&launch.job, own.at, index, own.top);
     else
-        blend_column<SAMPLE, false>(&launch.job, own.at, own.column, own.top);
+        blend_column<SAMPLE, false>(&launch.job, own.at, index, own.top);
 }
 
 template <sst_sample SAMPLE, bool WHOLE>

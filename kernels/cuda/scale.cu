@@ -211,7 +211,7 @@ __launch_bounds__(TILE_THREADS,
         if (threadIdx.x == 0)
             ranges[p] = range;
         loose |= range.loose_begin < range.loose_end;
-        start_walk(&walk, &part->grid.input[p], &part->input[p], range);
+        start_walk(&walk, &launch, &part->grid.input[p], &part->input[p], range);
         if (threadIdx.x < part->tile_height)
             weigh_row<ARITHMETIC>(&at, &part->grid.input[p], &part->input[p], threadIdx.x);
     }
@@ -229,12 +229,13 @@ __launch_bounds__(TILE_THREADS,
         const bool last = row + BAND_ROWS >= at.height;
 #pragma unroll 1
         for (int p = 0; p < inputs && !last; p++)
-            prefetch_band<ARITHMETIC>(&part->grid.input[p], &part->input[p], &ranges[p], row + BAND_ROWS);
+            prefetch_band<ARITHMETIC>(&launch, &part->grid.input[p], &part->input[p], &ranges[p],
+                                      row + BAND_ROWS);
 #pragma unroll 1
         for (int p = 0; p < inputs && loose; p++)
             filter_loose_samples<ARITHMETIC>(&launch, &part->grid.input[p], &part->input[p], ranges[p], row);
         if (walk.from) {
-            filter_vector(&walk);
+            filter_vector(&walk, &launch);
             load_ahead(&walk, last ? 0 : walk.pairs);
         }
         __syncthreads();
@@ -252,7 +253,8 @@ sst_status launch_scale_tiles(const scale_launch *launch, scale_kernel kernel, r
     static void (*const kernels[][2])(scale_launch) = {
         {scale_tiles<ROWS_OF_BYTES_ROUNDED, SCALE_PLANES>, scale_tiles<ROWS_OF_BYTES_ROUNDED, SCALE_PIXELS>},
         {scale_tiles<ROWS_OF_BYTES, SCALE_PLANES>, scale_tiles<ROWS_OF_BYTES, SCALE_PIXELS>},
-        {scale_tiles<ROWS_OF_WIDER, SCALE_PLANES>, scale_tiles<ROWS_OF_WIDER, SCALE_PIXELS>},
+        {scale_tiles<ROWS_OF_WORDS, SCALE_PLANES>, scale_tiles<ROWS_OF_WORDS, SCALE_PIXELS>},
+        {scale_tiles<ROWS_OF_ANY, SCALE_PLANES>, scale_tiles<ROWS_OF_ANY, SCALE_PIXELS>},
     };
     dim3 blocks(1, 0);
     int shared_size = 0;

@@ -9,6 +9,7 @@ enum {
     WIDEST_TILE = 4 * TILE_THREADS,
     TILE_ALIGNMENT = 32,    /* Bytes, so that no two blocks write to one memory sector. */
     MOST_ROUNDED_TAPS = 16, /* Whose rounding errors stay well below half a code. */
+    WIDEST_LOAD = 16,
     COLUMN_SIZE = BAND_ROWS * sizeof(float),
     ROW_TAP_SIZE = sizeof(int) + sizeof(float),
     MOST_SHARED_SIZE = 47 << 10,
@@ -16,12 +17,6 @@ enum {
     MOST_TAPS_OF_BANDS = 128,              /* Keeps the table of a tile's rows small. */
     SHARED_SIZE_OF_SYSTEM = 1280,          /* What a block takes besides the size that it asks for. */
 };
-
-/* `size` is a power of two. */
-static bool is_aligned(sst_plane plane, int size)
-{
-    return (((uintptr_t)plane.data | (uintptr_t)plane.pitch) & (size - 1)) == 0;
-}
 
 static bool takes_whole_pixels(const scale_job *job, const scale_output *output)
 {
@@ -103,8 +98,8 @@ static bool plan_tiles(scale_part *part, const scale_job *job)
         part->input[p] = (tile_input){
             .row_pairs = divide_up(down->taps, 2),
             .fresh_taps = min_int(down->taps, (int)((down->step + ONE_SAMPLE - 1) / ONE_SAMPLE)),
-            .aligned = !sample_is_float(job->src_format.sample) &&
-                       is_aligned(grid->input[p].memory, VECTOR_SAMPLES * job->src_format.sample_size),
+            .aligned = is_aligned(grid->input[p].memory,
+                                  min_int(VECTOR_SAMPLES * job->src_format.sample_size, WIDEST_LOAD)),
         };
         taps = max_int(taps, down->taps);
     }
@@ -179,6 +174,7 @@ static void add_part(scale_launch launches[SCALE_KERNELS], scale_kernel kernel, 
     scale_part part = {.grid = *grid};
     const bool tiled = plan_tiles(&part, job);
     scale_launch *launch = &launches[tiled ? kernel : SCALE_DIRECT];
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): no two parts write one plane. */
     launch->part[launch->parts++] = part;
 }
 
@@ -196,18 +192,28 @@ static void add_grid(scale_launch launches[SCALE_KERNELS], const scale_job *job,
 
 static row_arithmetic choose_arithmetic(const scale_job *job, const scale_launch *launch)
 {
-    if (job->src_format.sample != SST_SAMPLE_U8)
-        return ROWS_OF_WIDER;
+    bool aligned = true;
     /* A deeper destination, or a steep LUT, would show the rounding of the weights. */
     bool rounded = job->dst_format.sample == SST_SAMPLE_U8 && !stage_has_lut(&job->color);
-    for (const scale_part *part = launch->part; part < launch->part + launch->parts; part++)
-        for (int p = 0; p < part->grid.inputs; p++)
+    for (const scale_part *part = launch->part; part < launch->part + launch->parts; part++) {
+        for (int p = 0; p < part->grid.inputs; p++) {
+            aligned = aligned && part->input[p].aligned;
             rounded = rounded && part->grid.input[p].y.taps <= MOST_ROUNDED_TAPS;
+        }
+    }
+    if (!aligned || sample_is_float(job->src_format.sample))
+        return ROWS_OF_ANY;
+    if (job->src_format.sample == SST_SAMPLE_U16)
+        return ROWS_OF_WORDS;
     return rounded ? ROWS_OF_BYTES_ROUNDED : ROWS_OF_BYTES;
 }
 
 sst_status cuda_scale(const scale_job *job, sst_stream stream)
 {
+    bool launched = false;
+    TRY(try_chroma_conversion(job, stream, &launched));
+    if (launched)
+        return SST_OK;
     scale_launch launches[SCALE_KERNELS] = {0};
     for (int g = 0; g < job->grids; g++)
         add_grid(launches, job, &job->grid[g]);

@@ -41,7 +41,7 @@ template <row_arithmetic ARITHMETIC> DEVICE_FN sum_units units_of(const scale_la
 {
     if (ARITHMETIC == ROWS_OF_BYTES_ROUNDED)
         return {WHOLE_WEIGHT, ROUNDED_BIAS};
-    return {ARITHMETIC == ROWS_OF_WIDER && sample_is_float(launch->src_format.sample) ? 1 : DENORMAL_SUM, 0};
+    return {ARITHMETIC == ROWS_OF_ANY && sample_is_float(launch->src_format.sample) ? 1 : DENORMAL_SUM, 0};
 }
 
 DEVICE_FN unsigned padded(unsigned column)

@@ -19,7 +19,8 @@ enum {
 typedef enum row_arithmetic {
     ROWS_OF_BYTES_ROUNDED, /* Integer dot products, for a destination of bytes. */
     ROWS_OF_BYTES,
-    ROWS_OF_WIDER, /* Words and floats. */
+    ROWS_OF_WORDS,
+    ROWS_OF_ANY, /* Floats, and unaligned planes. */
 } row_arithmetic;
 
 /* An input's share of a block. Places in shared memory are in bytes. */
@@ -55,7 +56,16 @@ typedef enum scale_kernel {
     SCALE_KERNELS,
 } scale_kernel;
 
+/* `size` is a power of two. */
+MATH_FN bool is_aligned(sst_plane plane, int size)
+{
+    return (((uintptr_t)plane.data | (uintptr_t)plane.pitch) & (size - 1)) == 0;
+}
+
 BEGIN_C
+
+/* Does the whole job, if it only converts between 4:2:0 and packed 8-bit RGB and the frames are aligned. */
+sst_status try_chroma_conversion(const scale_job *from, sst_stream stream, bool *launched);
 
 sst_status launch_scale_tiles(const scale_launch *launch, scale_kernel kernel, row_arithmetic arithmetic,
                               sst_stream stream);

@@ -41,7 +41,7 @@ DEVICE_FN uint32_t sample_of(uint4 words, int index)
 
 /* A thread's samples of the source rows under a pair of taps. */
 template <row_arithmetic ARITHMETIC> struct loaded_pair {
-    typename std::conditional<ARITHMETIC == ROWS_OF_WIDER, uint4, uint2>::type vector[2][BAND_ROWS];
+    typename std::conditional<ARITHMETIC == ROWS_OF_WORDS, uint4, uint2>::type vector[2][BAND_ROWS];
 };
 
 template <row_arithmetic ARITHMETIC>
@@ -81,15 +81,93 @@ DEVICE_FN void add_pair(float sum[BAND_ROWS][VECTOR_SAMPLES], const loaded_pair<
     }
 }
 
+MATH_FN constexpr int size_of(sst_sample sample)
+{
+    return sample == SST_SAMPLE_F32 ? 4 : 1 + (sample != SST_SAMPLE_U8);
+}
+
+template <row_arithmetic ARITHMETIC> DEVICE_FN sst_sample source_sample(const scale_launch *launch)
+{
+    if (ARITHMETIC == ROWS_OF_ANY)
+        return launch->src_format.sample;
+    return ARITHMETIC == ROWS_OF_WORDS ? SST_SAMPLE_U16 : SST_SAMPLE_U8;
+}
+
+/* Unless it is ALIGNED, this reads up to a word to each side. */
+template <int WORDS, bool ALIGNED> DEVICE_FN void load_words(uint32_t word[WORDS], const char *from)
+{
+    if constexpr (ALIGNED && WORDS >= 4) {
+        UNROLL
+        for (int i = 0; i < WORDS; i++)
+            word[i] = element(__ldg((const uint4 *)from + i / 4), i % 4);
+    } else {
+        const uint32_t skipped = (uintptr_t)from % sizeof(uint32_t);
+        const uint32_t *first = (const uint32_t *)(from - skipped);
+        UNROLL
+        for (int i = 0; i < WORDS; i++)
+            word[i] = ALIGNED ? __ldg(first + i)
+                              : __funnelshift_r(__ldg(first + i), __ldg(first + i + 1), 8 * skipped);
+    }
+}
+
+template <sst_sample SAMPLE>
+DEVICE_FN float add_sample(float sum, const uint32_t *word, int index, float weight)
+{
+    if constexpr (SAMPLE == SST_SAMPLE_F32)
+        return sum + __uint_as_float(word[index]) * (weight / DENORMAL_GAIN);
+    else if constexpr (SAMPLE == SST_SAMPLE_U8)
+        return add_denormal(sum, sample_of(make_uint2(word[0], word[1]), index), weight);
+    const uint32_t bits = sample_of(make_uint4(word[0], word[1], word[2], word[3]), index);
+    return SAMPLE == SST_SAMPLE_U16 ? add_denormal(sum, bits, weight)
+                                    : sum + float_from_half(bits) * (weight / DENORMAL_GAIN);
+}
+
+template <sst_sample SAMPLE, bool ALIGNED>
+DEVICE_FN void add_taps(float sum[BAND_ROWS][VECTOR_SAMPLES], const char *from, const tap_pair *band,
+                        int pairs)
+{
+    constexpr int WORDS = VECTOR_SAMPLES * size_of(SAMPLE) / sizeof(uint32_t);
+#pragma unroll(SAMPLE == SST_SAMPLE_F32 ? 1 : 2)
+    for (int t = 0; t < 2 * pairs; t++) {
+        const uint4 offsets = *(const uint4 *)band[t / 2].offset[t % 2];
+        const float4 weights = *(const float4 *)band[t / 2].weight[t % 2];
+        uint32_t word[BAND_ROWS][VECTOR_SAMPLES];
+        UNROLL
+        for (int r = 0; r < BAND_ROWS; r++)
+            load_words<WORDS, ALIGNED>(word[r], from + element(offsets, r));
+        UNROLL
+        for (int n = 0; n < BAND_ROWS * VECTOR_SAMPLES; n++) {
+            float *own = &sum[n / VECTOR_SAMPLES][n % VECTOR_SAMPLES];
+            *own = add_sample<SAMPLE>(*own, word[n / VECTOR_SAMPLES], n % VECTOR_SAMPLES,
+                                      element(weights, n / VECTOR_SAMPLES));
+        }
+    }
+}
+
+template <bool ALIGNED>
+DEVICE_FN void add_any_taps(float sum[BAND_ROWS][VECTOR_SAMPLES], sst_sample sample, const char *from,
+                            const tap_pair *band, int pairs)
+{
+    if (sample == SST_SAMPLE_U8)
+        add_taps<SST_SAMPLE_U8, ALIGNED>(sum, from, band, pairs);
+    else if (sample == SST_SAMPLE_U16)
+        add_taps<SST_SAMPLE_U16, ALIGNED>(sum, from, band, pairs);
+    else if (sample == SST_SAMPLE_F16)
+        add_taps<SST_SAMPLE_F16, ALIGNED>(sum, from, band, pairs);
+    else
+        add_taps<SST_SAMPLE_F32, ALIGNED>(sum, from, band, pairs);
+}
+
 /* A thread's way down one vector of a source plane. It loads the first taps of each band a band ahead, so
  * that memory works while the block filters horizontally. */
 template <row_arithmetic ARITHMETIC> struct vector_walk {
-    static constexpr int PAIRS_AHEAD = ARITHMETIC == ROWS_OF_WIDER ? 1 : 2;
+    static constexpr int PAIRS_AHEAD = ARITHMETIC == ROWS_OF_WORDS ? 1 : 2 * (ARITHMETIC != ROWS_OF_ANY);
     const char *from; /* NULL for a thread without a vector. */
     float4 *columns;
     const tap_pair *band;
     int pairs;
-    loaded_pair<ARITHMETIC> ahead[PAIRS_AHEAD];
+    bool aligned;
+    loaded_pair<ARITHMETIC> ahead[PAIRS_AHEAD ? PAIRS_AHEAD : 1];
 };
 
 /* Clearing what is not loaded tells the compiler that the old vectors need no registers. */
@@ -104,13 +182,9 @@ template <row_arithmetic ARITHMETIC> DEVICE_FN void load_ahead(vector_walk<ARITH
     }
 }
 
-/* Filters a band, and moves on to the next. */
-template <row_arithmetic ARITHMETIC> DEVICE_FN void filter_vector(vector_walk<ARITHMETIC> *walk)
+template <row_arithmetic ARITHMETIC>
+DEVICE_FN void add_pairs(float sum[BAND_ROWS][VECTOR_SAMPLES], const vector_walk<ARITHMETIC> *walk)
 {
-    float sum[BAND_ROWS][VECTOR_SAMPLES];
-    UNROLL
-    for (int i = 0; i < BAND_ROWS * VECTOR_SAMPLES; i++)
-        sum[i / VECTOR_SAMPLES][i % VECTOR_SAMPLES] = ARITHMETIC == ROWS_OF_BYTES_ROUNDED ? ROUNDED_BIAS : 0;
     UNROLL
     for (int pair = 0; pair < walk->PAIRS_AHEAD; pair++)
         if (pair == 0 || pair < walk->pairs)
@@ -121,6 +195,22 @@ template <row_arithmetic ARITHMETIC> DEVICE_FN void filter_vector(vector_walk<AR
         load_pair(&loaded, walk->from, walk->band + pair);
         add_pair(sum, &loaded, walk->band + pair);
     }
+}
+
+/* Filters a band, and moves on to the next. */
+template <row_arithmetic ARITHMETIC>
+DEVICE_FN void filter_vector(vector_walk<ARITHMETIC> *walk, const scale_launch *launch)
+{
+    float sum[BAND_ROWS][VECTOR_SAMPLES];
+    UNROLL
+    for (int i = 0; i < BAND_ROWS * VECTOR_SAMPLES; i++)
+        sum[i / VECTOR_SAMPLES][i % VECTOR_SAMPLES] = ARITHMETIC == ROWS_OF_BYTES_ROUNDED ? ROUNDED_BIAS : 0;
+    if constexpr (ARITHMETIC != ROWS_OF_ANY)
+        add_pairs(sum, walk);
+    else if (walk->aligned)
+        add_any_taps<true>(sum, launch->src_format.sample, walk->from, walk->band, walk->pairs);
+    else
+        add_any_taps<false>(sum, launch->src_format.sample, walk->from, walk->band, walk->pairs);
     UNROLL
     for (int i = 0; i < VECTOR_SAMPLES; i++)
         walk->columns[i] = make_float4(sum[0][i], sum[1][i], sum[2][i], sum[3][i]);
@@ -131,8 +221,14 @@ template <row_arithmetic ARITHMETIC> DEVICE_FN void filter_vector(vector_walk<AR
 typedef struct sample_range {
     const char *top; /* The tile's first source row. */
     int begin, end;
-    int loose_begin, loose_end; /* Those outside these lie in aligned vectors. */
+    int loose_begin, loose_end; /* Those outside these lie in vectors. */
 } sample_range;
+
+/* The samples at each end of a row that no vector holds, since unaligned loads reach past it. */
+DEVICE_FN int row_margin(const tile_input *input)
+{
+    return input->aligned ? 0 : VECTOR_SAMPLES;
+}
 
 DEVICE_FN sample_range samples_under(const tile *at, const scale_input *plane, const tile_input *input)
 {
@@ -144,34 +240,37 @@ DEVICE_FN sample_range samples_under(const tile *at, const scale_input *plane, c
     sample_range range = {row_at(plane->memory, first_source_row(at, &plane->y)), begin, end, begin, end};
     if (input->aligned && plane->x.wrap && row_samples % VECTOR_SAMPLES == 0) {
         range.loose_end = begin;
-    } else if (input->aligned) {
-        range.loose_begin = begin < 0 ? begin : max(begin, row_samples & -VECTOR_SAMPLES);
-        range.loose_end = end > row_samples ? end : min(end, 0);
+    } else {
+        const int margin = row_margin(input);
+        range.loose_begin = begin < margin ? begin : max(begin, (row_samples - margin) & -VECTOR_SAMPLES);
+        range.loose_end = end > row_samples - margin ? end : min(end, margin);
     }
     return range;
 }
 
-/* Where in a row the aligned vector of the samples from `first` on starts, or -1 if there is none. */
+/* Where in a row the vector of the samples from `first` on starts, or -1 if there is none. */
 DEVICE_FN int vector_at(const scale_input *plane, const tile_input *input, int first)
 {
     const int row_samples = plane->x.size * plane->layout.channels;
     if ((unsigned)first >= row_samples && plane->x.wrap)
         first = wrap_index(first, row_samples);
-    const bool whole = first >= 0 && first % VECTOR_SAMPLES == 0 && first + VECTOR_SAMPLES <= row_samples;
-    return input->aligned && whole ? first : -1;
+    const int margin = row_margin(input);
+    const bool placed = first % VECTOR_SAMPLES == 0;
+    return placed && first >= margin && first + VECTOR_SAMPLES + margin <= row_samples ? first : -1;
 }
 
 /* Leaves `walk` alone unless the thread has a vector of this input. */
 template <row_arithmetic ARITHMETIC>
-DEVICE_FN void start_walk(vector_walk<ARITHMETIC> *walk, const scale_input *plane, const tile_input *input,
-                          sample_range range)
+DEVICE_FN void start_walk(vector_walk<ARITHMETIC> *walk, const scale_launch *launch, const scale_input *plane,
+                          const tile_input *input, sample_range range)
 {
     const int index = (int)threadIdx.x - input->first_thread;
     const int first = range.begin + index * VECTOR_SAMPLES;
     const int vector = index >= 0 && first < range.end ? vector_at(plane, input, first) : -1;
     if (vector < 0)
         return;
-    walk->from = range.top + vector * (ARITHMETIC == ROWS_OF_WIDER ? sizeof(uint16_t) : 1);
+    walk->from = range.top + (ptrdiff_t)vector * size_of(source_sample<ARITHMETIC>(launch));
+    walk->aligned = input->aligned;
     walk->columns = shared_at<float4>(input->columns_at) + (ptrdiff_t)index * THREAD_COLUMNS;
     walk->band = band_taps(input, 0);
     walk->pairs = input->row_pairs;
@@ -182,7 +281,7 @@ template <row_arithmetic ARITHMETIC>
 DEVICE_FN void filter_loose_samples(const scale_launch *launch, const scale_input *plane,
                                     const tile_input *input, sample_range range, int row)
 {
-    const sst_sample sample = ARITHMETIC == ROWS_OF_WIDER ? launch->src_format.sample : SST_SAMPLE_U8;
+    const sst_sample sample = source_sample<ARITHMETIC>(launch);
     const sum_units units = units_of<ARITHMETIC>(launch);
     const int channels = plane->layout.channels;
     const tap_pair *band = band_taps(input, row);
@@ -212,14 +311,14 @@ DEVICE_FN void filter_loose_samples(const scale_launch *launch, const scale_inpu
 
 /* Has the second-level cache fetch the rows that a band adds beyond those that are loaded ahead. */
 template <row_arithmetic ARITHMETIC>
-DEVICE_FN void prefetch_band(const scale_input *plane, const tile_input *input, const sample_range *range,
-                             int row)
+DEVICE_FN void prefetch_band(const scale_launch *launch, const scale_input *plane, const tile_input *input,
+                             const sample_range *range, int row)
 {
 #if __CUDA_ARCH__ >= 900
     const int tap = 2 * vector_walk<ARITHMETIC>::PAIRS_AHEAD + (int)threadIdx.x % 32;
-    if (tap >= input->fresh_taps || !input->aligned)
+    if (tap >= input->fresh_taps)
         return;
-    const int sample_size = ARITHMETIC == ROWS_OF_WIDER ? sizeof(uint16_t) : 1;
+    const int sample_size = size_of(source_sample<ARITHMETIC>(launch));
     const size_t start = __cvta_generic_to_global(
         range->top + band_taps(input, row)[tap / 2].offset[tap % 2][threadIdx.x / 32]);
     const int last = clamp_int(range->end, 0, plane->x.size * plane->layout.channels);

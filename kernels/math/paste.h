@@ -62,6 +62,11 @@ MATH_FN sst_format_info with_sample(sst_format_info format, sst_sample sample)
     return format;
 }
 
+MATH_FN float mixed_by_mask(float under, float over, int quarters)
+{
+    return under + (float)quarters * (1.0F / (4 * FULL_MASK)) * (over - under);
+}
+
 /* The code of sample `index` in a row, blended by its mask. `means` may be false for a piece of one tap. A
  * full or empty mask ignores the other side, even if that is NaN. */
 MATH_FN float blended_code(const sst_format_info *format, const piece *part, bool means, int quarters,
@@ -72,7 +77,7 @@ MATH_FN float blended_code(const sst_format_info *format, const piece *part, boo
     const float over = means ? (float)(int)piece_sample(part, lanes_of(format), 4,
                                                         from + (ptrdiff_t)index * format->sample_size)
                              : load_sample(format->sample, from, index);
-    const float mixed = under + (float)quarters * (1.0F / (4 * FULL_MASK)) * (over - under);
+    const float mixed = mixed_by_mask(under, over, quarters);
     if (sample_is_float(format->sample)) {
         const float unmixed = quarters ? over : under;
         return quarters == 0 || quarters == 4 * FULL_MASK ? unmixed : mixed;

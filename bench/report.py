@@ -47,8 +47,16 @@ class Case:
     def peer(self) -> str:
         """The best peer, starred if it does less work."""
         name = min(self.peers, key=self.peers.__getitem__, default="")
-        more = "antialiased" in self.name or self.name.startswith("stitch")
-        return name + "*" * (more and name in PLAIN_PEERS)
+        if name == "nppiResize":
+            widths = re.findall(r"(\d+)x\d+", self.name)
+            more = self.name.endswith(("cubic", "lanczos")) and int(widths[0]) > int(
+                widths[1]
+            )
+        else:
+            more = name in PLAIN_PEERS and (
+                "antialiased" in self.name or self.name.startswith("stitch")
+            )
+        return name + "*" * more
 
 
 def read_cases(lines: Iterable[str]) -> tuple[list[Case], list[str]]:
@@ -64,6 +72,7 @@ def read_cases(lines: Iterable[str]) -> tuple[list[Case], list[str]]:
                 columns[column[1]] = float(column[2])
             else:
                 faults.append(f"{label[0]}: {text.strip()}")
+        columns.pop("a call a tile", None)  # That is ours too.
         if "ours" in columns:
             own = ("ours", "first", "plan", "samples", LIMIT)
             ours, first, plan, samples, limit = (
@@ -194,7 +203,7 @@ def plot(cases: list[Case]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 {bottom + 56}"',
         'font-family="sans-serif" font-size="12" text-anchor="middle">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        f'<text x="{left}" y="{bottom + 32}">The best peer\'s time over ours: right of 1x we are faster</text>',
+        f'<text x="{left}" y="{bottom + 32}">The best peer\'s time over ours: right of 1x we are faster. The ends hold all beyond them</text>',
         f'<text x="{left}" y="{bottom + 48}" fill="#c60">Orange: the peer does not anti-alias or blend</text>',
     ]
     for power in range(-octaves, octaves + 1):

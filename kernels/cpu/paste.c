@@ -51,6 +51,18 @@ MATH_FN void blend_run(const sst_format_info *job_format, sst_sample sample, boo
         store_code(&format, to, first + i, blended_code(&format, &part, means, quarters[i], first + i, row));
 }
 
+/* Memory would idle between the passes over a run, so each fetches the run below it. */
+MATH_FN void prefetch_run(const paste_job *job, const located_piece *at, int column, int elements, int row)
+{
+    const sst_plane_info *plane = &job->format.plane[at->plane];
+    const ptrdiff_t size = (ptrdiff_t)plane->channels * job->format.sample_size;
+    prefetch_bytes(piece_source(&at->part, row) + column * size, elements * size);
+    prefetch_bytes(piece_destination(&at->part, row) + column * size, elements * size);
+    for (int y = row << plane->shift_y; y < (row + 1) << plane->shift_y; y++)
+        prefetch_bytes(mask_row(job, at->y + y) + at->x + (column << plane->shift_x),
+                       elements << plane->shift_x);
+}
+
 MATH_FN void blend_row(const paste_job *job, const located_piece *at, int row)
 {
     const sst_format_info *format = &job->format;
@@ -59,6 +71,7 @@ MATH_FN void blend_row(const paste_job *job, const located_piece *at, int row)
     for (int column = 0; column < at->columns; column += RUN) {
         uint16_t quarters[4 * RUN];
         const int elements = min_int(RUN, at->columns - column);
+        prefetch_run(job, at, column, elements, min_int(row + 1, at->part.rows - 1));
         mask_run(quarters, job, at, column, elements, row);
         const int first = column * channels;
         const int count = elements * channels;

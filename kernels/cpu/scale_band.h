@@ -1,6 +1,7 @@
 /* Between the CPU scaler and its vector code, which is compiled once per instruction set. */
 #pragma once
 
+#include "kernels/cpu/vector.h"
 #include "kernels/math/scale.h"
 
 /* An axis worked out for every output sample. */
@@ -31,7 +32,6 @@ typedef struct band_scaler {
 } band_scaler;
 
 enum {
-    CACHE_LINE = 64,
     /* A band touches more rows at once than the processor's own prefetcher follows. */
     STEPS_AHEAD = 2,
 };

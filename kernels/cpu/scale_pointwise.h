@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/cpu/runs.h"
-#include "kernels/math/scale.h"
+#include "kernels/cpu/scale_band.h"
 
 typedef struct pointwise_band {
     const scale_job *job;
@@ -33,8 +33,9 @@ MATH_FN void move_run(bool storing, const sst_format_info *format, sst_plane mem
                       const sst_plane_info *layout, samples *pixels, int x, int y, int count)
 {
     const ptrdiff_t element_size = (ptrdiff_t)layout->channels * format->sample_size;
-    move_row(storing, format, layout, (char *)memory.data + y * memory.pitch + x * element_size, pixels, 0,
-             count);
+    char *first = (char *)memory.data + y * memory.pitch + x * element_size;
+    prefetch_bytes(first + STEPS_AHEAD * (RUN * element_size), RUN * element_size);
+    move_row(storing, format, layout, first, pixels, 0, count);
 }
 
 MATH_FN void convert_band(const pointwise_band *band, int index, int worker)

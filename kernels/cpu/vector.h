@@ -15,6 +15,14 @@
  * task may call another, which must not be inlined in turn. */
 #define FLATTENED __attribute__((flatten, noinline))
 
+enum { CACHE_LINE = 64 };
+
+MATH_FN void prefetch_bytes(const void *first, ptrdiff_t count)
+{
+    for (ptrdiff_t done = 0; done < count; done += CACHE_LINE)
+        __builtin_prefetch((const char *)first + done);
+}
+
 #ifdef __x86_64__
 #define AVX2_FN static __attribute__((target("avx2,fma")))
 #define AVX512_FN static __attribute__((target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")))

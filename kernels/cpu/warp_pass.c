@@ -308,7 +308,7 @@ MATH_FN void render_group(const pass *p, int group, group_place place)
 /* A cell reads short stretches of many rows, which processors do not foresee. */
 MATH_FN void prefetch_box(const unsigned char *data, int pitch, int element_size, pixel_box box)
 {
-    enum { CACHE_LINE = 64, MOST_BYTES = 256 * 1024 };
+    enum { MOST_BYTES = 256 * 1024 };
     const int start = box.left * element_size / CACHE_LINE * CACHE_LINE;
     const int end = box.right * element_size;
     if ((int64_t)(end - start) * (box.bottom - box.top) > MOST_BYTES)

@@ -53,8 +53,6 @@ MATH_FN void write_elements(const warp_scene *scene, int plane, group_place plac
                             sst_sample sample, element_shape element)
 {
     const sst_format_info format = scene->job->target;
-    /* For a constant, gcc would clamp bytes with a dozen mask operations. */
-    const float largest = (float)largest_code(&format);
     const group_values *from[4];
     UNROLL
     for (int c = 0; c < element.channels; c++)
@@ -69,8 +67,7 @@ MATH_FN void write_elements(const warp_scene *scene, int plane, group_place plac
         UNROLL
         for (int c = 0; c < element.channels; c++)
             store_bits(sample, &packed, n * element.channels + c,
-                       sample == SST_SAMPLE_U8 ? nearest_code(from[c]->at[n], largest)
-                                               : stored_bits(&format, sample, from[c]->at[n]));
+                       stored_bits(&format, sample, from[c]->at[n]));
     }
     const size_t size = (size_t)element.size * (size_t)element.channels;
     const int pitch = scene->view->planes.pitch[plane];

@@ -151,7 +151,12 @@ MATH_FN uint32_t stored_bits(const sst_format_info *format, sst_sample sample, f
 {
     switch (sample) {
     case SST_SAMPLE_U8:
+#ifdef __CUDA_ARCH__
         return nearest_code(code, UINT8_MAX);
+#else
+        /* For a constant, gcc would clamp a vector with a dozen mask operations. */
+        return nearest_code(code, (float)((1 << format->depth) - 1));
+#endif
     case SST_SAMPLE_U16:
         return nearest_code(code, (float)((1 << format->depth) - 1)) << format->bit_shift;
     case SST_SAMPLE_F16:

@@ -2,6 +2,7 @@
 #include "lib/lut_object.h"
 #include "lib/text_file.h"
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 typedef enum keyword {
@@ -147,6 +148,8 @@ static sst_status end_header(cube_reader *reader)
 static sst_status read_line(cube_reader *reader, char *line)
 {
     line[strcspn(line, "#")] = '\0';
+    for (char *mark = line; (mark = strchr(mark, ';'));) /* A spreadsheet's cells. */
+        *mark = ' ';
     char *word = next_word(&line);
     if (!word)
         return SST_OK;

@@ -41,8 +41,7 @@ sst_status pto_split(const text_file *file, char *line, const char *const *keys,
 
 sst_status pto_number(const text_file *file, const char *key, const char *value, double *number)
 {
-    const char *end = value ? scan_number(value, number) : "";
-    return end && !*end
+    return !value || is_decimal(value, number)
                ? SST_OK
                : FAIL_AT(file, "%s is '%.40s', which is not a finite number such as 0.25", key, value);
 }
@@ -51,7 +50,7 @@ sst_status pto_integer(const text_file *file, const char *key, const char *value
 {
     double whole = *number;
     TRY(pto_number(file, key, value, &whole));
-    if (value && (whole != floor(whole) || whole < 0 || whole > 1e9))
+    if (value && (strchr(value, ',') || whole != floor(whole) || whole < 0 || whole > 1e9))
         return FAIL_AT(file, "%s is '%.40s'; it must be a whole number from 0 to 1e9", key, value);
     *number = (int)whole;
     return SST_OK;

@@ -25,6 +25,8 @@ static sst_status parse_image(pto_project *project, const text_file *file, char 
         image->source[key] = index;
         if (!value && (key == PTO_FOV || key == PTO_WIDTH || key == PTO_HEIGHT))
             return FAIL_AT(file, "image %d has no %s", index, pto_image_keys[key]);
+        if (value && (key == PTO_WIDTH || key == PTO_HEIGHT) && strchr(value, ','))
+            return FAIL_AT(file, "%s is '%.40s'; write it without a comma", pto_image_keys[key], value);
         if (value && *value == '=')
             TRY(pto_integer(file, pto_image_keys[key], value + 1, &image->source[key]));
         else
@@ -102,7 +104,7 @@ static sst_status parse_comment(pto_project *project, const text_file *file, con
     for (const char *word; (word = next_word(&line));) {
         double value = 0;
         image->disabled |= of_image && strcmp(word, "disabled") == 0;
-        if (changes_picture && scan_number(word, &value) && value != 0)
+        if (changes_picture && is_decimal(word, &value) && value != 0)
             return FAIL_AT(file, "%s is %g, which is not supported; set it to 0", type + 1, value);
         if (strcmp(type, PTO_FRAMES_COMMENT) == 0 && project->frame_count < SST_MAX_RIG_CAMERAS)
             TRY(pto_integer(file, "the frame", word, &project->frames[project->frame_count++]));

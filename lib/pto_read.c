@@ -121,8 +121,7 @@ static sst_status read_corners(char *text, double *xy, int *corners)
     for (const char *word; (word = next_word(&text)); count++) {
         if (count == 2 * SST_MAX_MASK_CORNERS)
             return FAIL(SST_ERR_ARGUMENT, "a mask has at most %d corners", SST_MAX_MASK_CORNERS);
-        const char *end = scan_number(word, &xy[count]);
-        if (!end || *end)
+        if (!is_decimal(word, &xy[count]))
             return FAIL(SST_ERR_SYNTAX, "the mask holds '%.40s', which is not a finite number", word);
         xy[count] += 0.5; /* Hugin's whole numbers are pixel centres. */
     }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char blanks[] = " \t\f\v";
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
@@ -32,9 +33,12 @@ static sst_status reserve(text_file *file, size_t size)
     return SST_OK;
 }
 
-/* Reads until the end rather than asking for the size, which a pipe does not have. */
+/* A pipe has no size, so this reads until the end, or until a zero byte shows that it is no text. */
 static sst_status read_stream(text_file *file, FILE *stream, size_t limit, size_t *size)
 {
+    struct stat facts;
+    if (fstat(fileno(stream), &facts) == 0 && S_ISREG(facts.st_mode) && (size_t)facts.st_size > limit)
+        return refuse_size(file->name, limit);
     for (size_t capacity = 1 << 16;; capacity *= 2) {
         const size_t wanted = capacity > limit ? limit + 1 : capacity;
         TRY(reserve(file, wanted));
@@ -43,7 +47,7 @@ static sst_status read_stream(text_file *file, FILE *stream, size_t limit, size_
             return refuse_unreadable(file->name);
         if (*size > limit)
             return refuse_size(file->name, limit);
-        if (feof(stream))
+        if (feof(stream) || memchr(file->text, 0, *size))
             return SST_OK;
     }
 }
@@ -137,10 +141,22 @@ const char *scan_number(const char *text, double *value)
     return decimal && isfinite(*value) ? end : NULL;
 }
 
+bool is_decimal(const char *word, double *value)
+{
+    char with_point[64];
+    const char *comma = strchr(word, ',');
+    if (comma && comma[1] && strlen(word) < sizeof with_point) {
+        memcpy(with_point, word, strlen(word) + 1);
+        with_point[comma - word] = '.';
+        word = with_point;
+    }
+    const char *end = scan_number(word, value);
+    return end && !*end;
+}
+
 sst_status text_file_number(const text_file *file, const char *word, double *value)
 {
-    const char *end = scan_number(word, value);
-    if (end && !*end)
+    if (is_decimal(word, value))
         return SST_OK;
     return FAIL_AT(file, "'%.40s' is not a finite number such as 0.25", word);
 }

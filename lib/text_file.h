@@ -26,7 +26,10 @@ char *next_word(char **line);
  * it ends, or NULL if there is none. */
 const char *scan_number(const char *text, double *value);
 
-/* Reads all of `word` as such a number, or fails at the latest line. */
+/* Reads all of `word` as such a number, with a decimal point or comma. */
+bool is_decimal(const char *word, double *value);
+
+/* The same, failing at the latest line. */
 sst_status text_file_number(const text_file *file, const char *word, double *value);
 
 void record_failure_at(const char *name, int line, const char *format, ...)

@@ -51,6 +51,8 @@ static const char *const spellings[] = {
     "TITLE no quotes, \xE9 in Latin-1\nLUT_3D_INPUT_RANGE 0.0 1.0\nLUT_3D_SIZE 2\n" ROWS,
     " lut_3d_size\t2 # nodes\n\t+.1\t-0.000  2E-1 " OTHER_ROWS("  # a row\n\n  "),
     "LUT_3D_SIZE 2\nLUT_3D_INPUT_RANGE 0 1\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 1 1 1\n" ROWS,
+    "LUT_3D_SIZE 2\n0,1 0 0,2" OTHER_ROWS("\n"),
+    "LUT_3D_SIZE;2;\n;;\n0,1;0;0,2" OTHER_ROWS("\n"),
 };
 
 START_TEST(spellings_agree)
@@ -114,7 +116,10 @@ static const struct {
     {"LUT_2D_SIZE 2\n" ROWS, ":1: 'LUT_2D_SIZE' is neither"},
     {"LUT_3D_SIZE 2\n0 0\n", ":2: a row takes 3 numbers, not 2"},
     {"LUT_3D_SIZE 2\n0 0 0 1\n", ":2: a row takes 3 numbers, not 4"},
-    {"LUT_3D_SIZE 2\n0,1 0 0,2\n", ":2: '0,1' is not a finite number"},
+    {"LUT_3D_SIZE 2\n0,1,0\n", ":2: '0,1,0' is not a finite number"},
+    {"LUT_3D_SIZE 2\n0, 1, 0\n", ":2: '0,' is not a finite number"},
+    {"LUT_3D_SIZE 2\n0;;0\n", ":2: a row takes 3 numbers, not 2"},
+    {"My look\nLUT_3D_SIZE 2\n" ROWS, ":1: 'My' is neither"},
     {"LUT_3D_SIZE 2\n0 nan 0\n", ":2: 'nan' is not a finite number"},
     {"LUT_3D_SIZE 2\ninf 0 0\n", ":2: 'inf' is neither"},
     {"LUT_3D_SIZE 2\n0 0x1p-1 0\n", ":2: '0x1p-1' is not a finite number"},

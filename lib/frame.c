@@ -11,7 +11,9 @@ enum { PLANE_ALIGNMENT = 512, PITCH_ALIGNMENT = 128 };
 static const sst_plane_info *plane_info(const sst_frame *frame, int plane)
 {
     const sst_format_info *format = frame ? sst_format_describe(frame->format) : NULL;
-    return format && plane >= 0 && plane < format->planes ? &format->plane[plane] : NULL;
+    const bool sized = format && min_int(frame->width, frame->height) >= 0 &&
+                       max_int(frame->width, frame->height) <= SST_MAX_SIDE;
+    return sized && plane >= 0 && plane < format->planes ? &format->plane[plane] : NULL;
 }
 
 size_t sst_frame_row_size(const sst_frame *frame, int plane)
@@ -113,6 +115,9 @@ sst_status sst_frame_tensor(sst_frame *frame, void *data, int index, sst_format 
         return FAIL(SST_ERR_UNSUPPORTED, "a tensor needs a planar float format, not %s", info->name);
 
     const size_t pitch = sst_frame_row_size(&picture, 0);
+    if ((index + 1.0) * info->planes * (double)pitch * height > (double)PTRDIFF_MAX)
+        return FAIL(SST_ERR_ARGUMENT, "picture %d of a %dx%d tensor would lie past all memory", index, width,
+                    height);
     for (int p = 0; p < info->planes; p++) {
         const size_t planes_before = (size_t)index * info->planes + (size_t)p;
         picture.plane[p] =

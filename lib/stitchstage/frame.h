@@ -39,7 +39,8 @@ typedef struct sst_rect {
     int x, y, width, height;
 } sst_rect;
 
-/* The bytes in one row of a plane and its number of rows; 0 for a plane that the format lacks. */
+/* The bytes in one row of a plane and its number of rows; 0 for a plane that the format lacks, or a
+ * side that no frame can have. */
 size_t sst_frame_row_size(const sst_frame *frame, int plane);
 int sst_frame_rows(const sst_frame *frame, int plane);
 

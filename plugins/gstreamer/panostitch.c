@@ -286,6 +286,10 @@ static gboolean sink_event(GstAggregator *base, GstAggregatorPad *pad, GstEvent 
 {
     if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
         g_atomic_int_set(&((PanoStitch *)base)->flushed, true);
+    /* The base class keeps a change of caps that was pending at the last stop, and would apply it to the
+     * first buffer of this run. Saying the caps twice replaces it. */
+    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS && pano_stitch_pad_restarts((PanoStitchPad *)pad))
+        PARENT->sink_event(base, pad, gst_event_ref(event));
     return PARENT->sink_event(base, pad, event);
 }
 

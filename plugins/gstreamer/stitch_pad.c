@@ -22,6 +22,13 @@ bool pano_stitch_pad_format(PanoStitchPad *pad, PanoFormat *format)
     return true;
 }
 
+bool pano_stitch_pad_restarts(PanoStitchPad *pad)
+{
+    const bool restarts = pad->had_caps && !pad->parent.info.width;
+    pad->had_caps = true;
+    return restarts;
+}
+
 GstBuffer *pano_stitch_pad_picture(PanoStitchPad *pad)
 {
     GstBuffer *buffer = gst_video_aggregator_pad_get_current_buffer(&pad->parent);

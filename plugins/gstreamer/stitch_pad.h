@@ -7,6 +7,7 @@
 typedef struct PanoStitchPad {
     GstVideoAggregatorPad parent;
     double time_offset;
+    bool had_caps;
 } PanoStitchPad;
 
 GType pano_stitch_pad_get_type(void);
@@ -19,3 +20,6 @@ bool pano_stitch_pad_format(PanoStitchPad *pad, PanoFormat *format);
 
 /* Borrowed; NULL before the camera's first frame, during a gap, and after its last. */
 GstBuffer *pano_stitch_pad_picture(PanoStitchPad *pad);
+
+/* For each caps event: whether it is the first after a stop. */
+bool pano_stitch_pad_restarts(PanoStitchPad *pad);

@@ -3,6 +3,7 @@
 #include "tools/report.h"
 #include <errno.h>
 #include <libavutil/log.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,6 +128,9 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return EXIT_USAGE;
     }
+    /* These become failed writes, which clean up after themselves and say why. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
     int exit_status = dispatch(argc - 1, argv + 1);
     if (exit_status == EXIT_SUCCESS && (fflush(stdout) != 0 || ferror(stdout))) {
         sst_set_error("cannot write standard output: %s", strerror(errno));

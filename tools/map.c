@@ -82,7 +82,7 @@ static sst_status map_lines(const sst_map *map, sst_map_direction direction)
     char line[LONGEST_LINE + 1];
     size_t length = 0;
     long number = 1;
-    for (int byte = 0, previous = 0; byte != EOF; previous = byte) {
+    for (int byte = 0, previous = 0; byte != EOF && !ferror(stdout); previous = byte) {
         byte = getchar();
         if (byte == '\r' || (byte == '\n' && previous != '\r') || (byte == EOF && length)) {
             line[length] = '\0';

@@ -6,6 +6,7 @@
 #include <libavutil/avstring.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static double eye_shape(sst_size size, sst_stereo stereo)
 {
@@ -93,6 +94,11 @@ static sst_status add_project_pictures(scene *self)
             av_asprintf("%s%.*s%s", folder || *picture == '/' ? "" : "./", folder, project, picture);
         if (!self->pictures[i])
             return SST_FAIL(SST_ERR_MEMORY, "out of memory");
+        /* Projects come from others, and must not name a pattern, chapters, a device or a pipe. */
+        struct stat file;
+        if (stat(self->pictures[i], &file) != 0 || !S_ISREG(file.st_mode))
+            return SST_FAIL(SST_ERR_FILE, "%s names a picture that is no file: %.300s", project,
+                            self->pictures[i]);
         SST_TRY(inputs_add(&self->work->inputs, self->pictures[i], 0, true));
     }
     return SST_OK;

@@ -87,7 +87,7 @@ static sst_status list_chapters(AVBPrint *list, demuxer *first, const char *rest
 static sst_status open_list(demuxer *input, const char *url, const demuxer *first)
 {
     AVDictionary *options = NULL;
-    av_dict_parse_string(&options, "safe=0 auto_convert=0 protocol_whitelist=data,file", "=", " ", 0);
+    SST_TRY(set_options(&options, "safe=0 auto_convert=0 protocol_whitelist=data,file"));
     const int code = avformat_open_input(&input->format, url, av_find_input_format("concat"), &options);
     av_dict_free(&options);
     if (code < 0)

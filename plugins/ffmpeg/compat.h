@@ -4,7 +4,9 @@
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stitchstage/status.h>
 #include <string.h>
 
@@ -13,11 +15,19 @@
 /* FFmpeg's words for `code` end the sentence. */
 #define FAIL_AV(status, code, format, ...) SST_FAIL(status, format ": %s", __VA_ARGS__, av_err2str(code))
 
-/* A file: URL is a path, and must be guarded as one. */
-static inline const char *without_file_scheme(const char *name)
+/* Adds options that are written as "key=value key=value". After a failure there are none. */
+__attribute__((format(printf, 2, 3))) static inline sst_status set_options(AVDictionary **options,
+                                                                           const char *format, ...)
 {
-    (void)(av_strstart(name, "file://", &name) || av_strstart(name, "file:", &name));
-    return name;
+    char text[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (av_dict_parse_string(options, text, "=", " ", 0) >= 0)
+        return SST_OK;
+    av_dict_free(options);
+    return OUT_OF_MEMORY;
 }
 
 static inline int64_t *frame_duration(AVFrame *frame)

@@ -1,6 +1,7 @@
 #include "plugins/ffmpeg/demuxer.h"
 
 #include "plugins/ffmpeg/chapters.h"
+#include "plugins/ffmpeg/file_names.h"
 #include "plugins/ffmpeg/pixels.h"
 #include "plugins/ffmpeg/sphere.h"
 #include "plugins/ffmpeg/truncation.h"
@@ -87,10 +88,8 @@ static sst_status describe_raw_frames(AVDictionary **options, const sst_av_reade
 {
     enum AVPixelFormat format = AV_PIX_FMT_NONE;
     SST_TRY(parse_pixel_format(params->raw_format ? params->raw_format : "yuv420p", &format));
-    av_dict_set(options, "pixel_format", av_get_pix_fmt_name(format), 0);
-    av_dict_set(options, "video_size", av_asprintf("%dx%d", params->raw_width, params->raw_height),
-                AV_DICT_DONT_STRDUP_VAL);
-    return SST_OK;
+    return set_options(options, "pixel_format=%s video_size=%dx%d", av_get_pix_fmt_name(format),
+                       params->raw_width, params->raw_height);
 }
 
 /* A file that exists is taken by its name, even if that looks like a URL or a pattern. */
@@ -105,15 +104,16 @@ static sst_status open_input(demuxer *input, const char *name, const sst_av_read
     if (raw)
         SST_TRY(describe_raw_frames(&options, params));
     if (params->rate.num)
-        av_dict_set(&options, "framerate", av_asprintf("%d/%d", params->rate.num, params->rate.den),
-                    AV_DICT_DONT_STRDUP_VAL);
-    av_dict_set(&options, "pattern_type", exists ? "none" : "sequence", 0);
-    av_dict_set_int(&options, "start_number_range", HIGHEST_FIRST_NUMBER + 1, 0);
+        SST_TRY(set_options(&options, "framerate=%d/%d", params->rate.num, params->rate.den));
+    char pattern[PATH_MAX];
+    const bool sequence = !exists && sequence_pattern(pattern, name);
+    SST_TRY(set_options(&options, "pattern_type=%s start_number_range=%d", sequence ? "sequence" : "none",
+                        HIGHEST_FIRST_NUMBER + 1));
 
     const char *protocol = avio_find_protocol_name(name);
     const bool is_url = strstr(name, "://") || (protocol && strcmp(protocol, "file") != 0);
     const bool local = !piped && (exists || !is_url);
-    char *url = av_asprintf("%s%s", local ? "file:" : "", name);
+    char *url = av_asprintf("%s%s", local ? "file:" : "", local && sequence ? pattern : name);
     const int code = url ? avformat_open_input(&input->format, url,
                                                raw ? av_find_input_format("rawvideo") : NULL, &options)
                          : AVERROR(ENOMEM);

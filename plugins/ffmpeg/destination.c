@@ -1,6 +1,7 @@
 #include "plugins/ffmpeg/destination.h"
 
 #include "plugins/ffmpeg/compat.h"
+#include "plugins/ffmpeg/file_names.h"
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +32,7 @@ static bool is_in_sequence(const char *pattern, const char *path, const struct s
         int number = 0;
         for (int i = 0; i < 9 && isdigit((unsigned char)digits[i]); i++) {
             number = 10 * number + digits[i] - '0';
-            if (av_get_frame_filename(member, sizeof member, pattern, number) < 0)
+            if (!sequence_member(member, pattern, number))
                 return false;
             if (is_same_file(member, file))
                 return true;

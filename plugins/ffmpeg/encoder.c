@@ -191,7 +191,7 @@ static sst_status configure(AVCodecContext *encoder, const request *job, const A
     return copy_light_tags(encoder, tags, params->source->tags);
 }
 
-static AVDictionary *choose_options(const AVCodec *codec, const AVDictionary *given)
+static sst_status choose_options(AVDictionary **options, const AVCodec *codec, const AVDictionary *given)
 {
     bool rate_given = false;
     for (const AVDictionaryEntry *option = NULL;
@@ -203,18 +203,20 @@ static AVDictionary *choose_options(const AVCodec *codec, const AVDictionary *gi
             settings = presets[i].settings;
             quality = presets[i].quality;
         }
-    AVDictionary *options = NULL;
-    av_dict_parse_string(&options, settings, "=", ",", 0);
-    av_dict_parse_string(&options, rate_given ? "" : quality, "=", ",", 0);
-    av_dict_copy(&options, given, 0);
-    return options;
+    if (av_dict_parse_string(options, settings, "=", ",", 0) >= 0 &&
+        av_dict_parse_string(options, rate_given ? "" : quality, "=", ",", 0) >= 0 &&
+        av_dict_copy(options, given, 0) >= 0)
+        return SST_OK;
+    av_dict_free(options);
+    return OUT_OF_MEMORY;
 }
 
 static sst_status start(AVCodecContext *encoder, const request *job, const AVCodec *codec)
 {
     SST_TRY(configure(encoder, job, codec));
     const AVDictionary *given = job->params->codec_options;
-    AVDictionary *options = choose_options(codec, given);
+    AVDictionary *options = NULL;
+    SST_TRY(choose_options(&options, codec, given));
     const int code = avcodec_open2(encoder, codec, &options);
     sst_status status = SST_OK;
     if (code < 0)
@@ -244,13 +246,19 @@ static sst_status try_encoder(AVCodecContext **encoder, const request *job, cons
     return status;
 }
 
+/* A passing lack of memory must not decide which encoder a file gets. */
+static bool is_final(sst_status status)
+{
+    return status == SST_OK || status == SST_ERR_MEMORY;
+}
+
 static sst_status try_codec(AVCodecContext **encoder, const request *job, enum AVCodecID id)
 {
     sst_status status =
         SST_FAIL(SST_ERR_UNSUPPORTED, "this FFmpeg cannot encode %s for %s; choose another codec",
                  avcodec_get_name(id), job->name);
     bool tried_software = false;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(presets) && status != SST_OK; i++) {
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(presets) && !is_final(status); i++) {
         const bool nvenc = strstr(presets[i].name, "nvenc");
         if (presets[i].codec != id || (nvenc && !job->params->source->device))
             continue;
@@ -259,7 +267,7 @@ static sst_status try_codec(AVCodecContext **encoder, const request *job, enum A
             status = try_encoder(encoder, job, codec);
         tried_software |= codec && !nvenc;
     }
-    const AVCodec *any = status == SST_OK || tried_software ? NULL : avcodec_find_encoder(id);
+    const AVCodec *any = is_final(status) || tried_software ? NULL : avcodec_find_encoder(id);
     return any ? try_encoder(encoder, job, any) : status;
 }
 
@@ -282,8 +290,10 @@ static sst_status try_defaults(AVCodecContext **encoder, const request *job)
             return SST_FAIL(SST_ERR_UNSUPPORTED, "%s cannot hold video; try .mp4, .mkv or .jpg", job->name);
         return try_codec(encoder, job, av_match_name(job->container->name, "flv") ? AV_CODEC_ID_H264 : usual);
     }
-    if (!suits_h264(job->params) && try_codec(encoder, job, AV_CODEC_ID_HEVC) == SST_OK)
-        return SST_OK;
+    const sst_status hevc =
+        suits_h264(job->params) ? SST_ERR_UNSUPPORTED : try_codec(encoder, job, AV_CODEC_ID_HEVC);
+    if (is_final(hevc))
+        return hevc;
     return try_codec(encoder, job,
                      avcodec_find_encoder(AV_CODEC_ID_H264) ? AV_CODEC_ID_H264 : AV_CODEC_ID_MPEG4);
 }

@@ -26,6 +26,8 @@ libstitchstage_av_la_SOURCES = \
 	plugins/ffmpeg/device.c \
 	plugins/ffmpeg/encoder.c \
 	plugins/ffmpeg/encoder.h \
+	plugins/ffmpeg/file_names.c \
+	plugins/ffmpeg/file_names.h \
 	plugins/ffmpeg/frame_pool.c \
 	plugins/ffmpeg/frame_pool.h \
 	plugins/ffmpeg/gpano.c \

@@ -1,5 +1,6 @@
 #include "plugins/ffmpeg/muxer.h"
 
+#include "plugins/ffmpeg/file_names.h"
 #include "plugins/ffmpeg/reader.h"
 #include "plugins/ffmpeg/sphere.h"
 #include <libavutil/avstring.h>
@@ -46,9 +47,7 @@ static const AVOutputFormat *find_container(const muxer *output, const char *ask
 
 static const char *image_name(const muxer *output, char buffer[PATH_MAX], int number)
 {
-    return output->sequence && av_get_frame_filename(buffer, PATH_MAX, output->name, number) == 0
-               ? buffer
-               : output->name;
+    return sequence_member(buffer, output->name, number) ? buffer : output->name;
 }
 
 /* Muxers that open files themselves, such as HLS with its segments, would get past the guard. */
@@ -88,7 +87,7 @@ sst_status muxer_open(muxer *output, const char *name, const sst_av_writer_param
     output->images = is_a(output, "image2") && !is_piped(output) && !is_url(output);
     if (!output->images)
         return open_container(output);
-    output->sequence = av_filename_number_test(name);
+    output->sequence = sequence_pattern((char[PATH_MAX]){0}, output->name);
     output->guard.make_folders |= output->sequence;
     return sst_av_guard_check(&output->guard, image_name(output, (char[PATH_MAX]){0}, 1));
 }
@@ -165,9 +164,8 @@ static sst_status write_header(muxer *output)
 {
     AVDictionary *options = NULL;
     const bool seekable = output->format->pb && output->format->pb->seekable;
-    av_dict_set(&options, "movflags", seekable ? "+write_colr" : "+write_colr+frag_keyframe+empty_moov", 0);
-    if (output->file.partial)
-        av_dict_set(&options, "movflags", "+faststart", AV_DICT_APPEND);
+    SST_TRY(set_options(&options, "movflags=+write_colr%s%s", seekable ? "" : "+frag_keyframe+empty_moov",
+                        output->file.partial ? "+faststart" : ""));
     const int code = avformat_write_header(output->format, &options);
     av_dict_free(&options);
     output->has_header = code >= 0;

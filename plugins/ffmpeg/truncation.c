@@ -1,5 +1,6 @@
 #include "plugins/ffmpeg/truncation.h"
 
+#include "plugins/ffmpeg/file_names.h"
 #include <libavutil/avstring.h>
 #include <limits.h>
 #include <math.h>
@@ -33,13 +34,13 @@ bool is_cut_short(const demuxer *input)
 static bool has_picture(const char *pattern, long number)
 {
     char path[PATH_MAX];
-    return av_get_frame_filename(path, sizeof path, pattern, (int)number) == 0 && access(path, F_OK) == 0;
+    return sequence_member(path, pattern, (int)number) && access(path, F_OK) == 0;
 }
 
 bool has_more_pictures(const demuxer *input)
 {
     enum { WIDEST_GAP = 1000 };
-    if (!input->pictures || input->format->pb || !av_filename_number_test(input->name))
+    if (!input->pictures || input->format->pb || !sequence_pattern((char[PATH_MAX]){0}, input->name))
         return false;
     long first = 0;
     while (first < HIGHEST_FIRST_NUMBER && !has_picture(input->name, first))

@@ -262,6 +262,59 @@ START_TEST(misuse_is_refused_and_leaves_no_file)
 }
 END_TEST
 
+START_TEST(null_is_refused_or_ignored)
+{
+    char path[] = "av_test-XXXXXX.y4m";
+    make_clip(path);
+    sst_av_reader *reader = NULL;
+    assert_ok(sst_av_reader_open(&reader, path, NULL));
+    sst_av_writer *writer = NULL;
+    const sst_av_writer_params params = {.source = reader, .width = WIDTH, .height = HEIGHT};
+    const sst_av_guard guard = {0};
+    refuses(sst_av_wrap(NULL, sst_av_reader_info(reader)->tags));
+    refuses(sst_av_wrap(&(sst_frame){0}, NULL));
+    refuses(sst_av_device_create(NULL, 0));
+    refuses(sst_av_device_create(&(AVBufferRef *){0}, -1));
+    refuses(sst_av_device_describe(NULL, &(sst_av_device_info){0}));
+    refuses(sst_av_reader_open(NULL, path, NULL));
+    refuses(sst_av_reader_open(&(sst_av_reader *){0}, path, &(sst_av_reader_params){.raw_width = -1}));
+    refuses(sst_av_read(NULL, &(sst_av_picture){0}));
+    refuses(sst_av_read(reader, NULL));
+    refuses(sst_av_peek(NULL, &(const sst_av_picture *){0}));
+    refuses(sst_av_peek(reader, NULL));
+    refuses(sst_av_reader_check(NULL, 0));
+    refuses(sst_av_read_sound(NULL, path, NULL));
+    refuses(sst_av_read_sound(&(sst_av_sound){0}, NULL, NULL));
+    refuses(sst_av_guard_check(NULL, path));
+    refuses(sst_av_guard_check(&guard, NULL));
+    refuses(sst_av_save(NULL, path, "", 0));
+    refuses(sst_av_save(&guard, NULL, "", 0));
+    refuses(sst_av_save(&guard, path, NULL, 1));
+    refuses(sst_av_writer_open(NULL, "unwritten.y4m", &params));
+    refuses(sst_av_writer_open(&writer, NULL, &params));
+    refuses(sst_av_writer_open(&writer, "unwritten.y4m", &(sst_av_writer_params){.width = 2, .height = 2}));
+    refuses(sst_av_writer_copy_audio(NULL, reader, 0));
+    refuses(sst_av_writer_frame(NULL, &(sst_frame){0}));
+    refuses(sst_av_write(NULL, 0, 1));
+    refuses(sst_av_writer_finish(NULL, SST_AV_ENDING_WHOLE, NULL));
+    assert_ok(sst_av_writer_open(&writer, "unwritten.y4m", &params));
+    refuses(sst_av_writer_copy_audio(writer, NULL, 0));
+    refuses(sst_av_writer_copy_audio(writer, reader, NAN));
+    refuses(sst_av_writer_frame(writer, NULL));
+    sst_av_writer_close(writer);
+    sst_av_reader_close(reader);
+    unlink(path);
+
+    ck_assert(!sst_av_device_of(NULL) && !sst_av_reader_info(NULL) && !sst_av_writer_info(NULL));
+    ck_assert(!sst_av_next_file(NULL, path, sizeof path));
+    ck_assert_int_eq(sst_av_sphere_camera(NULL, 2, 1).projection, SST_PROJECTION_AUTO);
+    ck_assert_int_eq(sst_av_camera_sphere(NULL, 2, 1).projection, SST_PROJECTION_AUTO);
+    sst_av_picture_release(NULL);
+    sst_av_reader_close(NULL);
+    sst_av_writer_close(NULL);
+}
+END_TEST
+
 START_TEST(tags_and_cameras_agree)
 {
     /* The eastern half of the band from 45 degrees north to the south pole, as two eyes. */
@@ -293,6 +346,7 @@ int main(void)
         {memory_limits_the_decoders, ON_CPU, 1},
         {later_groups_are_decoded_meanwhile, ON_CPU, 1},
         {misuse_is_refused_and_leaves_no_file, ON_CPU, 1},
+        {null_is_refused_or_ignored, ON_CPU, 1},
         {tags_and_cameras_agree, ON_CPU, 1},
     };
     return RUN_CASES(cases);

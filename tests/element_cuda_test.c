@@ -180,6 +180,108 @@ START_TEST(a_chain_shares_one_context_and_one_stream)
 }
 END_TEST
 
+enum { SLOW_FRAMES = 24, SLOW_WIDTH = 128 };
+
+/* A consumer that reads each frame's first row on a stream of its own, long after it got the frame. */
+typedef struct consumer {
+    GstCudaContext *context;
+    GstCudaStream *stream;
+    GstBufferPool *pool; /* To offer, or NULL. */
+    guint8 (*rows)[SLOW_WIDTH];
+} consumer;
+
+static GstPadProbeReturn offer_pool(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo *probe, gpointer data)
+{
+    const consumer *self = data;
+    if (GST_QUERY_TYPE(probe->data) != GST_QUERY_ALLOCATION || !self->pool)
+        return GST_PAD_PROBE_OK;
+    gst_query_add_allocation_pool(probe->data, self->pool, 1, 0, 0);
+    return GST_PAD_PROBE_HANDLED;
+}
+
+static void CUDART_CB dawdle(void *unused G_GNUC_UNUSED)
+{
+    g_usleep(3000);
+}
+
+static void consume_slowly(const consumer *self, GstBuffer *buffer, int frame)
+{
+    GstMapInfo map;
+    CUstream stream = gst_cuda_stream_get_handle(self->stream);
+    ck_assert(gst_buffer_map(buffer, &map, GST_MAP_READ | GST_MAP_CUDA));
+    if (gst_cuda_memory_get_stream(cuda_memory_of(buffer)) != self->stream)
+        gst_cuda_memory_sync(cuda_memory_of(buffer));
+    gst_cuda_context_push(self->context);
+    if (frame % 3)
+        ck_assert_int_eq(cudaLaunchHostFunc(stream, dawdle, NULL), cudaSuccess);
+    ck_assert_int_eq(cudaMemcpyAsync(self->rows[frame], map.data, SLOW_WIDTH, cudaMemcpyDeviceToHost, stream),
+                     cudaSuccess);
+    gst_cuda_context_pop(NULL);
+    gst_buffer_unmap(buffer, &map);
+}
+
+static GstBufferPool *pool_on(GstCudaStream *stream)
+{
+    GstBufferPool *pool = gst_cuda_buffer_pool_new(stream->context);
+    g_autoptr(GstCaps) caps = gst_caps_from_string(CUDA_CAPS ",format=NV12,width=128,height=64");
+    GstStructure *config = gst_buffer_pool_get_config(pool);
+    gst_buffer_pool_config_set_params(config, caps, 1, 0, 0);
+    gst_buffer_pool_config_set_cuda_stream(config, stream);
+    ck_assert(gst_buffer_pool_set_config(pool, config));
+    return pool;
+}
+
+/* In even rounds the consumer waits for each frame, and holds it until it has read it. In odd rounds its pool
+ * is on its stream, so it gives each buffer back unread; the element has by then settled on another stream.
+ */
+START_TEST(a_slow_consumer_on_another_stream_sees_every_frame)
+{
+    static const char *const elements[] = {"panocrop x=1001", "panoscale", "panowarp fov=60"};
+    const bool offers_pool = _i % 2;
+    picture shape = picture_new(SST_FORMAT_NV12, WIDTH, HEIGHT, PLACED_ALIGNED);
+    producer source = producer_new(&shape);
+    consumer sink = {source.context, gst_cuda_stream_new(source.context), NULL, NULL};
+    gst_cuda_context_push(sink.context);
+    assert_ok(sst_pinned_alloc((void **)&sink.rows, SLOW_FRAMES * sizeof *sink.rows));
+    gst_cuda_context_pop(NULL);
+    g_autoptr(GstContext) context = gst_context_new_cuda_context(source.context);
+    g_autofree char *description = g_strdup_printf("%s width=%d height=64", elements[_i / 2], SLOW_WIDTH);
+    GstHarness *harness = harness_in_context(context, description);
+    gst_pad_add_probe(harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+                      offer_pool, &sink, NULL);
+    gst_harness_set_sink_caps_str(harness, CUDA_CAPS);
+    gst_harness_set_src_caps(harness, gst_caps_ref(source.caps));
+
+    static int open_gate = true;
+    g_autoptr(GstBufferList) held = gst_buffer_list_new();
+    for (int frame = -1; frame < SLOW_FRAMES; frame++) {
+        if (offers_pool && frame <= 0) {
+            gst_clear_object(&sink.pool);
+            sink.pool = pool_on(frame < 0 ? source.stream : sink.stream);
+            gst_harness_push_upstream_event(harness, gst_event_new_reconfigure());
+        }
+        g_autoptr(GstBuffer) output = push_buffer(harness, &shape, produce(&source, 50 + frame, &open_gate));
+        if (frame < 0)
+            continue;
+        ck_assert_int_eq(gst_cuda_memory_get_stream(cuda_memory_of(output)) == sink.stream, offers_pool);
+        consume_slowly(&sink, output, frame);
+        if (!offers_pool)
+            gst_buffer_list_add(held, g_steal_pointer(&output));
+    }
+    gst_cuda_context_push(sink.context);
+    assert_ok(sst_stream_wait(gst_cuda_stream_get_handle(sink.stream)));
+    for (int i = 0; i < SLOW_FRAMES * SLOW_WIDTH; i++)
+        ck_assert_int_eq(sink.rows[i / SLOW_WIDTH][i % SLOW_WIDTH], 50 + i / SLOW_WIDTH);
+    sst_pinned_free(sink.rows);
+    gst_cuda_context_pop(NULL);
+    gst_harness_teardown(harness);
+    gst_clear_object(&sink.pool);
+    gst_cuda_stream_unref(sink.stream);
+    producer_free(&source);
+    picture_free(&shape);
+}
+END_TEST
+
 static bool is_pinned(GstBuffer *buffer)
 {
     GstMapInfo map;
@@ -208,6 +310,7 @@ int main(void)
     const test_case cases[] = {
         {each_pad_has_its_own_memory_on_each_device, ON_GPU, 12},
         {work_is_ordered_after_the_producer_without_waiting, ON_GPU, 2},
+        {a_slow_consumer_on_another_stream_sees_every_frame, ON_GPU, 6},
         {a_chain_shares_one_context_and_one_stream, ON_GPU, 1},
         {system_memory_for_the_gpu_is_pinned_and_outlives_the_element, ON_GPU, 1},
     };

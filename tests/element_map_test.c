@@ -47,8 +47,7 @@ typedef struct mapper {
 static mapper mapper_new(int views, const char *source_caps)
 {
     mapper map = {gst_harness_new_with_padnames("panomap", "sink", "src"), {NULL}};
-    g_autoptr(GstBus) bus = gst_bus_new();
-    gst_element_set_bus(map.frames->element, bus);
+    give_bus(map.frames->element);
     for (int i = 0; i < views; i++) {
         map.views[i] = gst_harness_new_with_element(map.frames->element, "view_%u", NULL);
         gst_harness_set_src_caps_str(map.views[i], "video/x-raw");

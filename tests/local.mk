@@ -8,15 +8,21 @@ AM_LDFLAGS = -no-install
 
 # Each is built from the .c file of its name.
 library_tests = \
+	tests/allocation_test \
 	tests/calibrate_real_test \
 	tests/calibrate_test \
+	tests/concurrency_test \
 	tests/crop_test \
 	tests/cube_test \
+	tests/endurance_test \
 	tests/frame_test \
+	tests/fuzz_test \
 	tests/insert_test \
+	tests/limits_test \
 	tests/lut_ffmpeg_test \
 	tests/lut_test \
 	tests/map_test \
+	tests/misuse_test \
 	tests/pano_trafo_test \
 	tests/path_test \
 	tests/pto_test \
@@ -59,7 +65,7 @@ check-local:
 	@echo 'make check needs Check 0.15 or later: install it and run configure again' >&2; exit 1
 endif
 
-EXTRA_DIST += tests/texture_example_test.sh
+EXTRA_DIST += tests/compute_sanitizer.sh tests/texture_example_test.sh
 pipelines_texture_kernel_SOURCES = pipelines/texture_kernel.cu
 pipelines_texture_kernel_LDADD = libstitchstage.la $(CUDA_LIBS)
 
@@ -76,6 +82,37 @@ tests_volume_release_test_LDADD = tests/libsupport.la $(libstitchstage_la_OBJECT
 	$(CHECK_LIBS)
 EXTRA_tests_volume_release_test_DEPENDENCIES = libstitchstage.la
 tests_volume_release_test_LDFLAGS = $(AM_LDFLAGS) $(replaced_cuda_calls:%=-Wl,--wrap=%)
+
+# The library as one object whose allocations go to a test's stand-ins. Wrapping them at the last link would
+# catch the CUDA runtime's own too.
+replaced_allocators = malloc calloc realloc aligned_alloc strdup open_memstream free pthread_create \
+	cudaMalloc cudaFree cudaHostAlloc cudaFreeHost cudaMalloc3DArray cudaFreeArray cudaCreateTextureObject \
+	cudaDestroyTextureObject cudaCreateSurfaceObject cudaDestroySurfaceObject cudaStreamCreateWithFlags \
+	cudaStreamDestroy cudaEventCreateWithFlags cudaEventDestroy
+pic_objects = $(join $(dir $(1)),$(patsubst %.lo,.libs/%.o,$(notdir $(1))))
+tests/failing_library.o: libstitchstage.la
+	$(AM_V_GEN)$(LD) -r -o $@ $(replaced_allocators:%=--wrap=%) \
+		$(call pic_objects,$(libstitchstage_la_OBJECTS) $(lib_libgeometry_la_OBJECTS))
+CLEANFILES += tests/failing_library.o
+tests_allocation_test_LDADD = tests/failing_library.o tests/libsupport.la $(CMINPACK_LIBS) $(CHECK_LIBS) \
+	$(CUDA_LIBS) -lm
+
+FUZZ_CFLAGS = -DCORPUS='"$(abs_srcdir)/tests/fuzz/corpus"'
+tests_fuzz_test_CFLAGS = $(AM_CFLAGS) $(FUZZ_CFLAGS)
+tests_fuzz_test_SOURCES = \
+	tests/fuzz/cube.c \
+	tests/fuzz/keyframes.c \
+	tests/fuzz/pto.c \
+	tests/fuzz/targets.h \
+	tests/fuzz_test.c
+EXTRA_DIST += tests/fuzz/corpus tests/fuzz/run tests/fuzz/words.dict
+
+# These measure the whole GPU's memory, so they run after the others, one at a time.
+# Named outright, the targets would lose the recipes that automake gives them.
+endurance_log = tests/endurance_test.log
+element_endurance_log = tests/element_endurance_test.log
+$(endurance_log): $(filter-out %endurance_test.log,$(TEST_LOGS))
+$(element_endurance_log): $(filter-out %element_endurance_test.log,$(TEST_LOGS))
 
 tests_scale_zimg_test_SOURCES = tests/scale_zimg_test.c
 tests_scale_zimg_test_LDADD = $(LDADD) $(ZIMG_LIBS)
@@ -104,9 +141,11 @@ if HAVE_GSTREAMER
 if HAVE_CHECK
 element_tests = \
 	tests/element_crop_test \
+	tests/element_endurance_test \
 	tests/element_map_test \
 	tests/element_scale_test \
 	tests/element_stitch_test \
+	tests/element_stress_test \
 	tests/element_warp_test
 if HAVE_CUDA_MEMORY
 element_tests += tests/element_cuda_test
@@ -123,18 +162,26 @@ CLEANFILES += tests/registry.bin
 ELEMENT_CFLAGS = $(AM_CFLAGS) $(GSTREAMER_CFLAGS) \
 	-DPLUGIN_FILE='"$(abs_builddir)/plugins/gstreamer/.libs/libgststitchstage.so"'
 ELEMENT_LDADD = tests/libelement.la $(LDADD) $(GSTREAMER_TEST_LIBS)
-tests_libelement_la_SOURCES = tests/support/element.c tests/support/element.h
+tests_libelement_la_SOURCES = \
+	tests/support/element.c \
+	tests/support/element.h \
+	tests/support/pipeline.c \
+	tests/support/pipeline.h
 tests_libelement_la_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_crop_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_crop_test_LDADD = $(ELEMENT_LDADD)
 tests_element_cuda_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_cuda_test_LDADD = $(ELEMENT_LDADD)
+tests_element_endurance_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_endurance_test_LDADD = $(ELEMENT_LDADD)
 tests_element_map_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_map_test_LDADD = $(ELEMENT_LDADD)
 tests_element_scale_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_scale_test_LDADD = $(ELEMENT_LDADD)
 tests_element_stitch_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_stitch_test_LDADD = $(ELEMENT_LDADD)
+tests_element_stress_test_CFLAGS = $(ELEMENT_CFLAGS)
+tests_element_stress_test_LDADD = $(ELEMENT_LDADD)
 tests_element_warp_test_CFLAGS = $(ELEMENT_CFLAGS)
 tests_element_warp_test_LDADD = $(ELEMENT_LDADD)
 
@@ -147,6 +194,8 @@ tests_libsupport_la_SOURCES = \
 	tests/support/footage.h \
 	tests/support/lut_reference.c \
 	tests/support/lut_reference.h \
+	tests/support/operation.c \
+	tests/support/operation.h \
 	tests/support/optics.c \
 	tests/support/optics.h \
 	tests/support/picture.c \
@@ -169,12 +218,15 @@ tests_libsupport_la_SOURCES = \
 	tests/support/take.h \
 	tests/support/texture_model.c \
 	tests/support/texture_model.h \
+	tests/support/usage.c \
+	tests/support/usage.h \
 	tests/support/warp_reference.c \
 	tests/support/warp_reference.h \
 	tests/support/window.c \
 	tests/support/window.h
 
 command_tests = \
+	tests/command_fault_test.sh \
 	tests/command_geometry_test.sh \
 	tests/command_media_test.sh \
 	tests/command_recording_test.sh \
@@ -184,10 +236,24 @@ EXTRA_DIST += $(command_tests) tests/support/command.sh
 
 if HAVE_FFMPEG
 if HAVE_CHECK
-check_PROGRAMS += tests/av_test
+check_PROGRAMS += tests/av_test tests/failing_stitchstage
 TESTS += tests/av_test $(command_tests)
 endif
 endif
 
 tests_av_test_CPPFLAGS = $(FFMPEG_CPPFLAGS)
 tests_av_test_LDADD = $(LDADD) $(FFMPEG_LDADD)
+
+replaced_av_allocators = malloc calloc pthread_create av_malloc av_strdup av_strndup av_strireplace av_asprintf \
+	av_buffer_create av_buffer_pool_init2 av_buffer_pool_get av_buffer_ref av_fifo_alloc2 av_frame_alloc \
+	av_frame_clone av_packet_alloc av_packet_clone avcodec_alloc_context3 avcodec_parameters_alloc \
+	avformat_alloc_context avformat_new_stream av_thread_message_queue_alloc av_dict_copy av_dict_parse_string
+tests_failing_stitchstage_SOURCES = tests/support/failing_allocators.c
+tests_failing_stitchstage_CPPFLAGS = $(FFMPEG_CPPFLAGS)
+tests_failing_stitchstage_LDADD = $(tools_stitchstage_OBJECTS) $(libstitchstage_av_la_OBJECTS) \
+	$(libstitchstage_av_la_LIBADD)
+EXTRA_tests_failing_stitchstage_DEPENDENCIES = tools/stitchstage$(EXEEXT)
+tests_failing_stitchstage_LDFLAGS = $(AM_LDFLAGS) $(replaced_av_allocators:%=-Wl,--wrap=%)
+
+# Those that load our code only into our own programs, as a sanitizer needs.
+sanitized_tests = $(filter %_test,$(check_PROGRAMS)) $(command_tests)

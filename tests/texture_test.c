@@ -251,6 +251,27 @@ START_TEST(nulls_and_host_handles_are_refused)
     assert_refused(sst_texture_create(NULL, &model.params), SST_ERR_ARGUMENT, "NULL");
     assert_refused(sst_texture_create(&texture, NULL), SST_ERR_ARGUMENT, "NULL");
     assert_refused(sst_texture_bind(NULL, &handle, 8, NULL), SST_ERR_ARGUMENT, "NULL");
+    const sst_buffer buffer = {.data = &handle};
+    const sst_texture *const pair[] = {NULL, model.texture, NULL};
+    for (int i = 0; i < 2; i++) {
+        const sst_buffer memory = i ? (sst_buffer){0} : buffer;
+        const sst_texture_box one = {.width = 1};
+        refuses(sst_texture_upload(pair[i], &one, memory, NULL));
+        refuses(sst_texture_download(memory, pair[i], &one, NULL));
+        refuses(sst_texture_surface_write(pair[i], &one, memory, NULL));
+        refuses(sst_texture_surface_read(memory, pair[i], &one, NULL));
+        refuses(sst_texture_copy(pair[i], NULL, pair[i + 1], NULL, NULL));
+        refuses(sst_texture_sample(buffer, pair[i], memory, 1, NULL));
+        refuses(sst_texture_fetch(memory, pair[i], buffer, 1, NULL));
+        refuses(sst_texture_sample_grid(buffer, pair[i], NULL, NULL));
+        refuses(sst_volume_filter(pair[i], pair[i + 1], NULL, NULL));
+        refuses(sst_texture_native_surface(pair[i], NULL));
+    }
+    refuses(sst_texture_bind_2d(NULL, &handle, 1, 1, 0));
+    refuses(
+        sst_volume_create(NULL, (sst_extent){1, 1, 1}, model.params.element, NULL, false, SST_MEMORY_HOST));
+    sst_texture_destroy(NULL);
+    sst_volume_destroy(NULL);
     assert_refused(sst_texture_unbind(NULL), SST_ERR_ARGUMENT, "NULL");
     assert_refused(sst_texture_set_pool(NULL, NULL), SST_ERR_ARGUMENT, "NULL");
     ck_assert_int_eq(sst_texture_extent(NULL).width + sst_texture_result(NULL).channels, 0);

@@ -19,7 +19,7 @@
 #if defined __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
-#elif defined __CUDACC__
+#elif defined __CUDACC__ || defined __SANITIZE_ADDRESS__ /* gcc cannot unroll a bound that it checks. */
 #define UNROLL
 #define NO_UNROLL
 #elif defined __clang__

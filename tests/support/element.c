@@ -30,6 +30,25 @@ static const GstVideoFormat gstreamer_formats[FORMAT_COUNT + 1] = {
     [SST_FORMAT_RGBA64] = GST_VIDEO_FORMAT_RGBA64_LE,
 };
 
+/* GLib drops its table of quarks whenever it grows. Telling that from our leaks takes more of the stack than
+ * the sanitizer's quick way finds. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer looks for these names. */
+const char *__asan_default_options(void)
+{
+    return "fast_unwind_on_malloc=0:malloc_context_size=7";
+}
+
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:ld-linux\nleak:g_quark_from\n";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static char *folder;
 
 static void remove_folder(void)
@@ -42,8 +61,51 @@ static void remove_folder(void)
     (void)g_rmdir(folder);
 }
 
+/* Unread messages hold their senders, which hold the bus. */
+static GSList *buses;
+
+void give_bus(GstElement *element)
+{
+    buses = g_slist_prepend(buses, gst_bus_new());
+    gst_element_set_bus(element, buses->data);
+}
+
+static void flush_bus(gpointer bus)
+{
+    gst_bus_set_flushing(bus, TRUE);
+    gst_object_unref(bus);
+}
+
+static void assert_nothing_leaked(void)
+{
+    g_slist_free_full(g_steal_pointer(&buses), flush_bus);
+    GList *tracers = gst_tracing_get_active_tracers();
+    ck_assert_msg(tracers, "GStreamer's leaks tracer is missing");
+    GstStructure *answer = NULL;
+    g_signal_emit_by_name(tracers->data, "get-live-objects", &answer);
+    g_list_free_full(tracers, gst_object_unref);
+    /* The answer takes over the objects that it lists, so only an empty one may be freed. */
+    const GValue *list = gst_structure_get_value(answer, "live-objects-list");
+    GString *names = g_string_new("");
+    for (guint i = 0; i < MIN(gst_value_list_get_size(list), 10); i++) {
+        const GstStructure *entry = gst_value_get_structure(gst_value_list_get_value(list, i));
+        g_string_append_printf(names, " %s", G_VALUE_TYPE_NAME(gst_structure_get_value(entry, "object")));
+    }
+    ck_assert_msg(names->len == 0, "leaked%s", names->str);
+    g_string_free(names, TRUE);
+    gst_structure_free(answer);
+}
+
 int run_element_cases(const test_case *cases, int count)
 {
+    /* Left out are the registry's objects, and tasks, which their threads release a moment late. */
+    g_setenv("GST_TRACERS",
+             "leaks(filters=\"GstElement,GstPad,GstBus,GstBufferPool,GstAllocator,GstBuffer,GstBufferList,"
+             "GstMemory,"
+             "GstCaps,GstEvent,GstQuery,GstMessage,GstTagList,GstContext,GstControlBinding,GstCudaContext,"
+             "GstCudaStream\")",
+             TRUE);
+    after_each_round = assert_nothing_leaked;
     gst_init(NULL, NULL);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     g_autoptr(GError) error = NULL;
@@ -62,7 +124,9 @@ const char *temporary_file(const char *text)
 {
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    /* An element may be reading one that exists. */
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
     return g_intern_string(path);
 }
 
@@ -92,8 +156,7 @@ GstHarness *harness_in_context(GstContext *context, const char *description)
     GstElement *parsed = gst_parse_bin_from_description(description, TRUE, &error);
     ck_assert_msg(!error, "%s: %s", description, error ? error->message : "");
     g_autoptr(GstElement) bin = gst_object_ref_sink(parsed);
-    g_autoptr(GstBus) bus = gst_bus_new();
-    gst_element_set_bus(bin, bus);
+    give_bus(bin);
     if (context)
         gst_element_set_context(bin, context);
     GstHarness *harness = gst_harness_new_with_element(bin, "sink", "src");
@@ -110,6 +173,8 @@ GstContext *shared_context(void)
         ck_assert(gst_cuda_load_library());
         g_autoptr(GstObject) cuda = GST_OBJECT(gst_cuda_context_new(0));
         context = gst_context_new_cuda_context(GST_CUDA_CONTEXT(cuda));
+        GST_OBJECT_FLAG_SET(cuda, GST_OBJECT_FLAG_MAY_BE_LEAKED);
+        GST_MINI_OBJECT_FLAG_SET(context, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
     }
 #endif
     return context;

@@ -7,7 +7,8 @@
 
 #define FRAME_TIME (GST_SECOND / 25)
 
-/* Starts GStreamer with the plugin of this build, and runs the cases. */
+/* Starts GStreamer with the plugin of this build, and runs the cases. Each round fails if the leaks tracer
+ * finds an object alive after it. */
 int run_element_cases(const test_case *cases, int count);
 #define RUN_ELEMENT_CASES(cases) run_element_cases(cases, (int)G_N_ELEMENTS(cases))
 
@@ -16,6 +17,9 @@ int run_element_cases(const test_case *cases, int count);
 const char *to_device(void);
 const char *from_device(void);
 const char *device_name(void);
+
+/* For an element outside a pipeline. The bus lasts until the round ends. */
+void give_bus(GstElement *element);
 
 /* Takes a description as it stands. The element under test is the one named "subject". */
 GstHarness *harness_parse(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -8,6 +8,7 @@ enum { TIMEOUT_SECONDS = 600 };
 
 sst_memory test_memory;
 sst_stream test_stream;
+void (*after_each_round)(void);
 
 static uint64_t seed = 1;
 static uint64_t random_state;
@@ -32,6 +33,13 @@ double random_real(double low, double high)
     return low + (high - low) * random_bits() / UINT32_MAX;
 }
 
+int repeats(int brief, int full)
+{
+    const char *effort = getenv("SST_TEST_EFFORT");
+    const bool in_full = effort ? strcmp(effort, "full") == 0 : test_memory == SST_MEMORY_CUDA;
+    return in_full ? full : brief;
+}
+
 static bool round_passes(const TTest *test, int round)
 {
     random_state = seed << 32 | (uint32_t)round;
@@ -40,6 +48,7 @@ static bool round_passes(const TTest *test, int round)
 
     TCase *group = tcase_create(test->name);
     tcase_set_timeout(group, TIMEOUT_SECONDS);
+    tcase_add_checked_fixture(group, NULL, after_each_round);
     tcase_add_loop_test(group, test, round, round + 1);
     Suite *suite = suite_create(test->file);
     suite_add_tcase(suite, group);

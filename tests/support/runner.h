@@ -1,7 +1,8 @@
 /* Runs Check tests on each back end and reports them as TAP.
  *
  * SST_REQUIRE_CUDA=1 fails the CUDA cases that would be skipped. SST_TEST_SEED=N draws other random shapes.
- * SST_TEST_ONLY=TEXT runs the cases whose label, such as "cuda: views_share_pixels", holds that text. */
+ * SST_TEST_ONLY=TEXT runs the cases whose label, such as "cuda: views_share_pixels", holds that text.
+ * SST_TEST_EFFORT=full or =brief makes the long cases as long as on the GPU, or as short as on the CPU. */
 #pragma once
 
 #include <check.h>
@@ -21,6 +22,13 @@ typedef struct test_case {
 /* Returns main's exit status. */
 int run_cases(const test_case *cases, int count);
 #define RUN_CASES(cases) run_cases(cases, COUNT_OF(cases))
+
+/* If set, it runs after each round that has passed, and may assert. */
+extern void (*after_each_round)(void);
+
+/* How often a long case repeats: `brief` times on the CPU and `full` on the GPU, or as SST_TEST_EFFORT says.
+ */
+int repeats(int brief, int full);
 
 /* The back end under test, and a stream of its own (NULL on the CPU). */
 extern sst_memory test_memory;
@@ -42,4 +50,12 @@ double random_real(double low, double high);
     do {                                                                                                     \
         ck_assert_int_eq(call, status);                                                                      \
         ck_assert_msg(strstr(sst_last_error(), words), "'%s' lacks '%s'", sst_last_error(), words);          \
+    } while (0)
+
+/* Asserts any failure, with a message of its own. */
+#define refuses(call)                                                                                        \
+    do {                                                                                                     \
+        sst_set_error("%s", "");                                                                             \
+        const sst_status outcome = (call);                                                                   \
+        ck_assert_msg(outcome != SST_OK && *sst_last_error(), "%s is not refused with a message", #call);    \
     } while (0)

@@ -130,6 +130,52 @@ once_calibration_ignores_the_start() {
     same "$(frame_sums tail.mkv)" "$(frame_sums whole.mkv | tail -n 2)"
 }
 
+# Makes left.png and right.png, of which only the left shows a box that the rig's own seam would halve.
+box_on_the_seam() {
+    ff -f lavfi -i color=gray:320x240 -frames:v 1 right.png
+    ff -i right.png -vf drawbox=243:100:24:40:black:fill left.png
+    sst warp right.png -o empty.png --from flat --in-fov 60 "${seam_view[@]}"
+    sst warp left.png -o whole.png --from flat --in-fov 60 --in-yaw -19 "${seam_view[@]}"
+}
+
+seam_view=(--fov 12 --size 48x48 --format gray)
+
+both_seams_go_round_things_in_stills() {
+    box_on_the_seam
+    local rig=(--rig "row:fov=60,step=38" --no-calibrate "${seam_view[@]}")
+    has "$(told stitch left.png right.png -o out.png "${rig[@]}")" "placed the seams by 1 frame"
+    halved() { ! (similar 20 "$1" whole.png) && ! (similar 20 "$1" empty.png); }
+    if halved out.png; then fail "the box is halved"; fi
+    sst stitch left.png right.png -o rig.png "${rig[@]}" --seams rig
+    halved rig.png
+    refused "auto, rig or footage" sst stitch left.png right.png -o no.png "${rig[@]}" --seams best
+}
+
+once_video_keeps_its_seams_unless_told() {
+    box_on_the_seam
+    local side
+    for side in left right; do
+        ff -loop 1 -i $side.png -vf noise=alls=12:allf=t -t 0.32 -g 2 -c:v mpeg4 -q:v 3 $side.mp4
+    done
+    local rig=(left.mp4 right.mp4 --rig "row:fov=60,step=38" --no-calibrate --size 128x64 --codec ffv1)
+    [[ $(told stitch "${rig[@]}" -o plain.mkv) != *seams* ]]
+    has "$(told stitch "${rig[@]}" -o whole.mkv --seams footage)" "placed the seams by 3 frames"
+    [[ $(frame_sums whole.mkv) != "$(frame_sums plain.mkv)" ]]
+    sst stitch "${rig[@]}" -o tail.mkv --seams footage --start 0.24
+    same "$(frame_sums tail.mkv)" "$(frame_sums whole.mkv | tail -n 2)"
+}
+
+once_calibrate_saves_seams_if_told() {
+    need_calibration
+    box_on_the_seam
+    local start=(left.png right.png --rig "row:fov=60,step=38" --quiet -o -)
+    [[ $("$program" calibrate "${start[@]}") != *"k i"* ]]
+    "$program" calibrate "${start[@]}" --seams footage >rig.pto
+    sst stitch --rig rig.pto -o saved.png --seams rig "${seam_view[@]}"
+    sst stitch left.png right.png -o found.png --rig row:fov=60,step=38 --no-calibrate "${seam_view[@]}"
+    similar 60 saved.png found.png
+}
+
 once_a_blank_scene_keeps_the_rig_and_says_why() {
     need_calibration
     ff -f lavfi -i color=gray:160x120 -frames:v 1 a.png

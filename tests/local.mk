@@ -36,6 +36,7 @@ library_tests = \
 	tests/stitch_nona_test \
 	tests/stitch_plan_test \
 	tests/stitch_rig_test \
+	tests/stitch_seam_test \
 	tests/texture_sampling_test \
 	tests/texture_surface_test \
 	tests/texture_test \

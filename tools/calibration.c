@@ -97,6 +97,35 @@ sst_status prepare_preset(scene *self)
     return is_unturned(self) ? crop_output(self) : SST_OK;
 }
 
+static sst_status find_seams(scene *self)
+{
+    self->samples.in_color = true;
+    SST_TRY(samples_take(&self->samples, self->work));
+    const sst_status status = sst_rig_find_seams(self->rig, &self->samples.footage);
+    const int moments = self->samples.footage.moments;
+    samples_release(&self->samples);
+    if (status == SST_OK)
+        report_note("placed the seams by %d frame%s (--seams rig skips this)", moments,
+                    moments == 1 ? "" : "s");
+    return status;
+}
+
+/* In video, things move on from where a few frames show them, and masks would slow every frame. */
+sst_status place_seams(scene *self)
+{
+    const options *given = self->given;
+    if (given->seams != SEAMS_AUTO)
+        return given->seams == SEAMS_FOOTAGE ? find_seams(self) : SST_OK;
+    if (!self->work->inputs.leader->info->still || given->blend != SST_BLEND_MULTIBAND ||
+        !has_lenses_to_fit(self->rig))
+        return SST_OK;
+    const sst_status status = find_seams(self);
+    if (status != SST_ERR_ARGUMENT)
+        return status;
+    report_note("the seams stay where the rig puts them: %s", sst_last_error());
+    return SST_OK;
+}
+
 /* Hugin takes photos as they are stored, so their EXIF rotation becomes the cameras' roll. */
 static sst_status take_photos_as_stored(scene *self)
 {
@@ -171,6 +200,8 @@ static sst_status make_project(scene *self, job *work)
         return SST_FAIL(SST_ERR_FILE, "stopped; %s is not written", given->output);
     if (!result.fitted)
         SST_TRY(keep_start(self));
+    if (given->seams == SEAMS_FOOTAGE)
+        SST_TRY(find_seams(self));
     SST_TRY(save_project(self, &guard));
     if (result.fitted) {
         report_note("the overlap error falls from %.3f to %.3f; %d details agree to a median of %.2f degrees",

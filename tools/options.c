@@ -60,6 +60,8 @@ static const option_row rows[] = {
     {"no-calibrate", NULL, NULL, AT(no_calibrate), POSED & FILES, "take a preset as it is, instead of fitting it to the footage"},
     {"offset", "T,...|auto", parse_offsets, AT(offsets), (POSED & FILES) | CALIBRATE,
      "the time of one same moment in each input, or find it by their sound"},
+    {"seams", "S", parse_seams, AT(seams), POSED & FILES, "auto, rig, or footage to go round near things (footage for stills)"},
+    {"seams", "S", parse_seams, AT(seams), CALIBRATE, "rig, or footage to save masks that go round near things (rig)"},
     {"blend", "B", parse_blend, AT(blend), POSED & FILES, "a rig's seams: multiband, feather or none (multiband)"},
     {"no-match-exposure", NULL, NULL, AT(no_match_exposure), POSED & FILES, "leave its cameras' brightness alone"},
     {"in-size", "WxH", parse_size, AT(in_size), MAP, "its size, if no FILE gives it"},

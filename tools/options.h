@@ -25,6 +25,8 @@ enum { DEVICE_AUTO = -2, DEVICE_CPU = -1 };
 enum { OFFSETS_AUTO = -1 };
 enum { AUDIO_FIRST = -2, AUDIO_NONE = -1 };
 
+typedef enum seam_choice { SEAMS_AUTO, SEAMS_RIG, SEAMS_FOOTAGE } seam_choice;
+
 typedef struct number_list {
     double value[MAX_INPUTS];
     int count;
@@ -49,6 +51,7 @@ typedef struct options {
     const char *rig, *keyframes;
     number_list offsets; /* The count may be OFFSETS_AUTO. */
     bool no_calibrate;
+    seam_choice seams;
     sst_blend blend;
     bool no_match_exposure;
 

@@ -18,9 +18,10 @@ static sst_status scale_to_host(const sst_frame *copy, const sst_frame *frame, s
     return status;
 }
 
-sst_status gray_copy(sst_frame *copy, const sst_frame *frame, sst_size size, const machine *worker)
+static sst_status host_copy(sst_frame *copy, const sst_frame *frame, sst_format format, sst_size size,
+                            const machine *worker)
 {
-    SST_TRY(sst_frame_alloc(copy, SST_FORMAT_GRAY8, size.width, size.height, SST_MEMORY_HOST));
+    SST_TRY(sst_frame_alloc(copy, format, size.width, size.height, SST_MEMORY_HOST));
     copy->color.range = SST_RANGE_FULL;
     sst_scale *scaler = NULL;
     SST_TRY(sst_scale_create(
@@ -30,12 +31,18 @@ sst_status gray_copy(sst_frame *copy, const sst_frame *frame, sst_size size, con
     return status;
 }
 
+sst_status gray_copy(sst_frame *copy, const sst_frame *frame, sst_size size, const machine *worker)
+{
+    return host_copy(copy, frame, SST_FORMAT_GRAY8, size, worker);
+}
+
 static sst_status keep_moment(samples *taken, const moment *now, const machine *worker)
 {
     const int count = taken->footage.frame_count;
     for (int i = 0; i < count; i++) {
         const sst_frame *like = taken->footage.moments ? &taken->frame[i] : &now->frame[i];
-        SST_TRY(gray_copy(&taken->frame[taken->footage.moments * count + i], &now->frame[i],
+        SST_TRY(host_copy(&taken->frame[taken->footage.moments * count + i], &now->frame[i],
+                          taken->in_color ? SST_FORMAT_YUV420P : SST_FORMAT_GRAY8,
                           (sst_size){like->width, like->height}, worker));
     }
     taken->footage.moments++;

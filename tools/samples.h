@@ -1,5 +1,4 @@
-/* A few moments of the inputs, as grey host frames, to recognise and calibrate a camera by. Zero before use.
- */
+/* A few moments of the inputs, as host frames, to recognise and calibrate a camera by. Zero before use. */
 #pragma once
 
 #include "tools/job.h"
@@ -7,6 +6,7 @@
 enum { SAMPLE_MOMENTS = 3 };
 
 typedef struct samples {
+    bool in_color; /* Set it before taking them, or they are grey. */
     sst_footage footage;
     sst_frame frame[SAMPLE_MOMENTS * MAX_INPUTS];
 } samples;

@@ -200,6 +200,7 @@ sst_status scene_open(scene *self, job *work)
     SST_TRY(sst_rig_get_camera(self->rig, 0, &first));
     if (self->layout || !first.width) /* A project has sizes. */
         SST_TRY(prepare_preset(self));
+    SST_TRY(place_seams(self));
     return sst_warp_create_stitch(&self->warp, &sampling,
                                   &(sst_stitch_params){.rig = self->rig,
                                                        .sizes = self->sizes,

@@ -174,6 +174,19 @@ sst_status parse_audio(void *place, const char *text)
                : EXPECTED(text, "none, or the number of an input, counted from 0");
 }
 
+sst_status parse_seams(void *place, const char *text)
+{
+    static const char *const names[] = {
+        [SEAMS_AUTO] = "auto", [SEAMS_RIG] = "rig", [SEAMS_FOOTAGE] = "footage"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(text, names[i]) == 0) {
+            *(seam_choice *)place = (seam_choice)i;
+            return SST_OK;
+        }
+    }
+    return EXPECTED(text, "auto, rig or footage");
+}
+
 sst_status parse_projection(void *place, const char *text)
 {
     return sst_name_parse(SST_ENUM_PROJECTION, text, place);

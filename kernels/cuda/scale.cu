@@ -56,8 +56,11 @@ DEVICE_FN void finish_band(const scale_launch *launch, const scale_part *part, c
             float *level = &value[i / CHANNELS][i % CHANNELS];
             *level = *level * levels.gain[alpha] + levels.offset[alpha];
         }
-        store_column<ARITHMETIC, 0, CHANNELS, false>(&launch->dst_format, part, 0, at->left + x,
-                                                     at->top + row, value);
+        if (ARITHMETIC == ROWS_OF_ANY && CHANNELS == 1 && sample_is_float(launch->dst_format.sample))
+            store_floats(launch, part, at->left + x, at->top + row, value);
+        else
+            store_column<ARITHMETIC, 0, CHANNELS, false>(&launch->dst_format, part, 0, at->left + x,
+                                                         at->top + row, value);
     }
 }
 

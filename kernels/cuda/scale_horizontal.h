@@ -88,6 +88,21 @@ DEVICE_FN void store_integers(sst_plane plane, int x, int top, int rows, const c
             store_pixel<Sample, CHANNELS>(to, sample[r]);
 }
 
+/* For a part of one plane. */
+DEVICE_FN void store_floats(const scale_launch *launch, const scale_part *part, int x, int top,
+                            const column_values value)
+{
+    const scale_output *output = &part->grid.output[0];
+    const sst_sample sample = launch->dst_format.sample == SST_SAMPLE_F32 ? SST_SAMPLE_F32 : SST_SAMPLE_F16;
+    UNROLL
+    for (int r = 0; r < BAND_ROWS; r++) {
+        const float code = clamp_code(&launch->color, output->layout.component[0], value[r][0]);
+        if (top + r < part->grid.height)
+            store_bits(sample, row_at(output->memory, top + r), x,
+                       stored_bits(&launch->dst_format, sample, code));
+    }
+}
+
 /* Stores components FIRST and up as the channels of an output. Integers come as store_integers takes them. */
 template <row_arithmetic ARITHMETIC, int FIRST, int CHANNELS, bool ANY_OUTPUT>
 DEVICE_FN void store_column(const sst_format_info *format, const scale_part *part, int p, int x, int top,

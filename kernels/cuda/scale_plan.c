@@ -155,7 +155,9 @@ static sst_status choose_tile_height(scale_launch *launch)
 
 static bool planes_pair_up(const scale_job *job, const scale_grid *grid)
 {
-    if (job->color.joint || sample_is_float(job->dst_format.sample) || grid->inputs != grid->outputs)
+    const bool makes_floats =
+        sample_is_float(job->dst_format.sample) && !sample_is_float(job->src_format.sample);
+    if (job->color.joint || makes_floats || grid->inputs != grid->outputs)
         return false;
     for (int p = 0; p < grid->inputs; p++) {
         const scale_output *output = &grid->output[p];

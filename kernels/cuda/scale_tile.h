@@ -50,7 +50,8 @@ typedef struct scale_launch {
 } scale_launch;
 
 typedef enum scale_kernel {
-    SCALE_PLANES, /* Each part has one input, and one integer output with the same channels. */
+    SCALE_PLANES, /* Each part has one input, and one output with the same channels. Only floats make floats.
+                   */
     SCALE_PIXELS, /* Any planes and any colour stage. */
     SCALE_DIRECT, /* A block for each pixel, for filters that are too wide for a tile. */
     SCALE_KERNELS,

@@ -103,10 +103,13 @@ template <int WORDS, bool ALIGNED> DEVICE_FN void load_words(uint32_t word[WORDS
     } else {
         const uint32_t skipped = (uintptr_t)from % sizeof(uint32_t);
         const uint32_t *first = (const uint32_t *)(from - skipped);
+        uint32_t loaded[WORDS + 1] = {};
+        UNROLL
+        for (int i = 0; i < WORDS + !ALIGNED; i++)
+            loaded[i] = __ldg(first + i);
         UNROLL
         for (int i = 0; i < WORDS; i++)
-            word[i] = ALIGNED ? __ldg(first + i)
-                              : __funnelshift_r(__ldg(first + i), __ldg(first + i + 1), 8 * skipped);
+            word[i] = ALIGNED ? loaded[i] : __funnelshift_r(loaded[i], loaded[i + 1], 8 * skipped);
     }
 }
 
@@ -127,7 +130,7 @@ DEVICE_FN void add_taps(float sum[BAND_ROWS][VECTOR_SAMPLES], const char *from, 
                         int pairs)
 {
     constexpr int WORDS = VECTOR_SAMPLES * size_of(SAMPLE) / sizeof(uint32_t);
-#pragma unroll(SAMPLE == SST_SAMPLE_F32 ? 1 : 2)
+#pragma unroll(4 / size_of(SAMPLE))
     for (int t = 0; t < 2 * pairs; t++) {
         const uint4 offsets = *(const uint4 *)band[t / 2].offset[t % 2];
         const float4 weights = *(const float4 *)band[t / 2].weight[t % 2];

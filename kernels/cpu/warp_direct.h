@@ -44,16 +44,23 @@ LANES_FN void centre_windows(band_windows *restrict windows, const direct_strip 
 }
 
 LANES_FN float_lanes block_positions(const float cubic[4][GROUP_COLUMNS], int block, float_lanes down,
-                                     float origin, bool nearest)
+                                     float origin)
 {
     float_lanes position = block_columns(cubic[3], block);
     UNROLL
     for (int power = 2; power > 0; power--)
         position = position * down + block_columns(cubic[power], block);
-    position = position * down + (block_columns(cubic[0], block) - origin);
-    if (nearest)
-        return _mm512_roundscale_ps(position + 0.5F, _MM_FROUND_FLOOR);
-    return position;
+    return position * down + (block_columns(cubic[0], block) - origin);
+}
+
+LANES_FN void find_nearest(float_lanes *sample, const window *seen, float_lanes u, float_lanes v)
+{
+    fetched_taps found;
+    fetch_taps(&found, seen, (int_lanes)_mm512_cvttps_epi32(u + 0.5F),
+               (int_lanes)_mm512_cvttps_epi32(v + 0.5F), false);
+    UNROLL
+    for (int c = 0; c < seen->element.channels; c++)
+        sample[c] = found.tap[c][0];
 }
 
 /* Stores the elements of four blocks, which fill four rows of a group. */
@@ -110,10 +117,8 @@ LANES_FN bool render_band(const direct_strip *strip, const direct_plane *planes,
         UNROLL
         for (int b = 0; b < BLOCKS_ACROSS; b++) {
             const int block = group * BLOCKS_ACROSS + b;
-            const float_lanes u =
-                block_positions(strip->column[group].x, b, down, windows.left[block], nearest);
-            const float_lanes v =
-                block_positions(strip->column[group].y, b, down, windows.top[block], nearest);
+            const float_lanes u = block_positions(strip->column[group].x, b, down, windows.left[block]);
+            const float_lanes v = block_positions(strip->column[group].y, b, down, windows.top[block]);
             furthest[0] = _mm512_max_epu32(furthest[0], (__m512i)u);
             furthest[1] = _mm512_max_epu32(furthest[1], (__m512i)v);
             UNROLL
@@ -121,7 +126,10 @@ LANES_FN bool render_band(const direct_strip *strip, const direct_plane *planes,
                 load_pages(&seen, p * size, size, plane[p].from + windows.start[p][block],
                            plane[p].from_pitch, 16);
             float_lanes sample[MOST_ELEMENT_BYTES];
-            find_bilinear(sample, &seen, u, v);
+            if (nearest)
+                find_nearest(sample, &seen, u, v);
+            else
+                find_bilinear(sample, &seen, u, v);
             UNROLL
             for (int p = 0; p < shape.planes; p++)
                 blocks[p][b] = encode_block(sample + p, &plane[p], shape.element, bit_shift);

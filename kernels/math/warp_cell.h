@@ -91,7 +91,7 @@ MATH_FN uint32_t cameras_facing(warp_scene scene, ray_ball ball)
 /* Bounds on a camera's score round each of the projected points. */
 typedef struct score_range {
     float low[TEAM_SLOTS], high[TEAM_SLOTS];
-    bool masked;
+    bool masked, cut; /* A mask may set the score; it may reach into the cell. */
 } score_range;
 
 MATH_FN void bound_scores(score_range *range, const survey *points, const warp_job *job, int id)
@@ -100,14 +100,17 @@ MATH_FN void bound_scores(score_range *range, const survey *points, const warp_j
     const layer_extent extent = extent_of_camera(camera);
     const float doubt = point_gap(points) * SCORE_SLOPE * extent.unit;
     bool masked = false;
+    bool cut = false;
     FOR_EACH_MEMBER (n) {
         const float plain = extent_score(&extent, points->x[SLOT(n)], points->y[SLOT(n)]);
         const float mask = mask_score(&job->rig, camera, points->x[SLOT(n)], points->y[SLOT(n)]);
         masked |= mask - doubt < plain + doubt;
+        cut |= mask < doubt;
         range->low[SLOT(n)] = min_float(plain, mask) - doubt;
         range->high[SLOT(n)] = min_float(plain, mask) + doubt;
     }
     range->masked = team_any(masked);
+    range->cut = team_any(cut);
 }
 
 /* What a camera's score must pass, round each point, to count against the other cameras. */
@@ -155,13 +158,15 @@ MATH_FN cell_kind survey_rig(cell *result, survey *points, const warp_job *job, 
             return CELL_EXACT;
         if (TEAM_RANK == 0) {
             layer->masked = range.masked;
-            layer->covers = layer->covers && !range.masked;
+            layer->covers = layer->covers && !range.cut;
         }
-        covered = fit == FIT_COVERS_ALL && !range.masked;
+        covered = fit == FIT_COVERS_ALL && !range.cut;
     }
-    if (*layers == 0)
-        return CELL_EMPTY;
-    return *layers == 1 && covered ? CELL_SINGLE : CELL_BLENDED;
+    if (*layers != 1 || !covered)
+        return *layers ? CELL_BLENDED : CELL_EMPTY;
+    if (TEAM_RANK == 0)
+        result->layer[0].masked = false; /* With no rival, its score does not matter. */
+    return CELL_SINGLE;
 }
 
 /* `result` is shared by the team. */

@@ -67,7 +67,6 @@ bench_elements_LDADD = $(GSTREAMER_LIBS) -lm
 .PHONY: bench-elements
 bench-elements: bench/elements$(EXEEXT) $(gstplugin_LTLIBRARIES)
 	GST_PLUGIN_PATH='$(abs_builddir)/plugins/gstreamer' bench/elements '$(CLIP)' $(CASES)
-EXTRA_DIST += kernels/cpu/runs.h kernels/cpu/scale_pointwise.h kernels/cpu/warp_direct.h kernels/cpu/warp_rows.h
 
 # `make sweep PARTS="cuda command"` runs those parts of bench/sweep.sh into sweep.log, and ranks their cases.
 PARTS = cuda cpu
@@ -76,6 +75,3 @@ CLEANFILES += sweep.log
 .PHONY: sweep
 sweep: all bench/bench$(EXEEXT) $(if $(filter elements,$(PARTS)),bench/elements$(EXEEXT))
 	$(srcdir)/bench/sweep.sh $(PARTS) >sweep.log; ran=$$?; python3 $(srcdir)/bench/report.py sweep.log && exit $$ran
-if HAVE_CUDA
-libstitchstage_la_SOURCES += kernels/cuda/grade_full.h kernels/cuda/scale_chroma.cu
-endif

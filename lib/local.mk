@@ -38,12 +38,14 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/paste.c \
 	kernels/cpu/pool.c \
 	kernels/cpu/pool.h \
+	kernels/cpu/runs.h \
 	kernels/cpu/scale.c \
 	kernels/cpu/scale.h \
 	kernels/cpu/scale_avx2.c \
 	kernels/cpu/scale_avx512.c \
 	kernels/cpu/scale_band.h \
 	kernels/cpu/scale_lanes.h \
+	kernels/cpu/scale_pointwise.h \
 	kernels/cpu/scale_portable.c \
 	kernels/cpu/scale_store.h \
 	kernels/cpu/scale_vertical.h \
@@ -55,12 +57,14 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/warp.c \
 	kernels/cpu/warp.h \
 	kernels/cpu/warp_blocks.h \
+	kernels/cpu/warp_direct.h \
 	kernels/cpu/warp_group.h \
 	kernels/cpu/warp_pass.c \
 	kernels/cpu/warp_patches.h \
 	kernels/cpu/warp_permute.c \
 	kernels/cpu/warp_permute.h \
 	kernels/cpu/warp_read.c \
+	kernels/cpu/warp_rows.h \
 	kernels/cpu/warp_source.h \
 	kernels/cpu/warp_window.h \
 	kernels/cpu/warp_write.c \
@@ -217,6 +221,7 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/early_launch.h \
 	kernels/cuda/frame_textures.c \
 	kernels/cuda/grade.cu \
+	kernels/cuda/grade_full.h \
 	kernels/cuda/grade_group.h \
 	kernels/cuda/grade_rgba.h \
 	kernels/cuda/grade_yuv.h \
@@ -224,6 +229,7 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/probe.cu \
 	kernels/cuda/runtime.c \
 	kernels/cuda/scale.cu \
+	kernels/cuda/scale_chroma.cu \
 	kernels/cuda/scale_direct.cu \
 	kernels/cuda/scale_horizontal.h \
 	kernels/cuda/scale_plan.c \
@@ -237,14 +243,16 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/warp.cu \
 	kernels/cuda/warp_column.h \
 	kernels/cuda/warp_direct.h \
-	kernels/cuda/warp_direct_passes.h \
+	kernels/cuda/warp_direct_adjust.h \
+	kernels/cuda/warp_direct_layer.h \
 	kernels/cuda/warp_direct_plan.h \
+	kernels/cuda/warp_direct_survey.h \
 	kernels/cuda/warp_general.h \
 	kernels/cuda/warp_load.h \
 	kernels/cuda/warp_pass.h \
 	kernels/cuda/warp_pending.h \
-	kernels/cuda/warp_quick.h \
 	kernels/cuda/warp_read.h \
 	kernels/cuda/warp_tile.h \
+	kernels/cuda/warp_tile_filter.h \
 	kernels/cuda/warp_write.h
 endif

@@ -90,6 +90,7 @@ static sst_status add_camera(stitch_layout *layout, const rig_camera_plan *plan)
         .gain = {plan->gain[0], plan->gain[1], plan->gain[2]},
         .vignette = plan->vignette,
     };
+    camera->extent = extent_of_camera(camera);
     layout->corrects_light |= plan->gain[0] != 1 || plan->gain[1] != 1 || plan->gain[2] != 1 ||
                               plan->vignette.k1 != 0 || plan->vignette.k2 != 0 || plan->vignette.k3 != 0;
     return add_masks(layout, camera, &plan->masks);

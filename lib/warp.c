@@ -162,7 +162,8 @@ sst_status render_views(sst_warp *warp, const warp_job *job, warp_frame *frames,
     }
     /* The hardware rounds each of its four weights to 8 bits, which would show in 16-bit samples. */
     if (half_taps(job->filter) == 1 && (job->target.sample != SST_SAMPLE_U16 || job->target.depth < 16))
-        TRY(ON_CUDA(frame_textures_find(&warp->textures, frames, frame_count, &job->source, stream)));
+        TRY(ON_CUDA(frame_textures_find(&warp->textures, frames, frame_count, &job->source,
+                                        job->filter == SST_FILTER_LINEAR, stream)));
     return ON_CUDA(cuda_warp(job, frames, frame_count, warp->views, view_count, stream));
 }
 

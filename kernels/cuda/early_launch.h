@@ -21,8 +21,8 @@ static __device__ __forceinline__ void wait_for_earlier_kernel(void)
 }
 
 /* Launches a kernel of one parameter. Not every driver of CUDA 12 can capture an early launch in a graph. */
-static inline cudaError_t launch_early(const void *kernel, int blocks, int threads, void *parameter,
-                                       cudaStream_t stream)
+static inline cudaError_t launch_early(const void *kernel, dim3 blocks, int threads, void *parameter,
+                                       cudaStream_t stream, size_t shared_bytes = 0)
 {
     cudaFuncAttributes loaded;
     const cudaError_t error = cudaFuncGetAttributes(&loaded, kernel);
@@ -32,7 +32,7 @@ static inline cudaError_t launch_early(const void *kernel, int blocks, int threa
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), 0,
-                                       stream,       &early,        kernel_waits && CUDART_VERSION >= 13000};
+    const cudaLaunchConfig_t config = {blocks, dim3(threads), shared_bytes,
+                                       stream, &early,        kernel_waits && CUDART_VERSION >= 13000};
     return cudaLaunchKernelExC(&config, kernel, &parameter);
 }

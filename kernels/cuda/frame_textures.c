@@ -17,6 +17,7 @@ typedef struct entry {
 
 struct frame_textures {
     texture_alignment alignment;
+    bool linear;
     uint64_t clock;
     int count, room;
     entry *entries;
@@ -51,13 +52,13 @@ static bool suits_hardware(const warp_planes *planes, const sst_format_info *for
     return true;
 }
 
-static sst_status make_texture(unsigned long long *object, const warp_planes *planes,
-                               const sst_format_info *format, int p)
+static sst_status make_texture(warp_frame *frame, const sst_format_info *format, int p, bool linear)
 {
     static const sst_scalar scalars[] = {[SST_SAMPLE_U8] = SST_SCALAR_U8,
                                          [SST_SAMPLE_U16] = SST_SCALAR_U16,
                                          [SST_SAMPLE_F16] = SST_SCALAR_F16,
                                          [SST_SAMPLE_F32] = SST_SCALAR_F32};
+    const warp_planes *planes = &frame->planes;
     const sst_plane_info *layout = &format->plane[p];
     texture_view texture = {
         .element = {scalars[format->sample], layout->channels},
@@ -65,13 +66,15 @@ static sst_status make_texture(unsigned long long *object, const warp_planes *pl
         .size = {{subsampled(planes->width, layout->shift_x), subsampled(planes->height, layout->shift_y),
                   1}},
         .sampler = {.address = {SST_ADDRESS_WRAP, SST_ADDRESS_CLAMP, SST_ADDRESS_CLAMP},
-                    .linear = true,
+                    .linear = linear,
                     .normalized_coordinates = true,
                     .normalized_read = !sample_is_float(format->sample)},
         .elements = {.data = planes->data[p], .pitch = planes->pitch[p]},
     };
     TRY(cuda_sampler_create(&texture, 0));
-    *object = texture.handles.sampler;
+    frame->texture[p] = texture.handles.sampler;
+    for (int axis = 0; axis < 2; axis++)
+        frame->per_sample[p > 0][axis] = 1 / (float)texture.size.axis[axis];
     return SST_OK;
 }
 
@@ -116,7 +119,7 @@ static sst_status add_entry(frame_textures *cache, const warp_planes *planes, co
     entry made = {.frame.planes = *planes, .format = format->name};
     sst_status status = SST_OK;
     for (int p = 0; p < format->planes && status == SST_OK; p++)
-        status = make_texture(&made.frame.texture[p], planes, format, p);
+        status = make_texture(&made.frame, format, p, cache->linear);
     if (status == SST_OK)
         /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the count is never negative. */
         cache->entries[cache->count++] = made;
@@ -157,7 +160,7 @@ static sst_status find_frame(frame_textures *cache, warp_frame *frame, const sst
 }
 
 sst_status frame_textures_find(frame_textures **cache, warp_frame *frames, int count,
-                               const sst_format_info *format, sst_stream stream)
+                               const sst_format_info *format, bool linear, sst_stream stream)
 {
     if (!*cache) {
         texture_alignment alignment;
@@ -166,6 +169,7 @@ sst_status frame_textures_find(frame_textures **cache, warp_frame *frames, int c
         if (!*cache)
             return FAIL(SST_ERR_MEMORY, "cannot allocate a texture cache");
         (*cache)->alignment = alignment;
+        (*cache)->linear = linear;
     }
     for (int i = 0; i < count; i++)
         if (!suits_hardware(&frames[i].planes, format, (*cache)->alignment))

@@ -1,139 +1,266 @@
-/* The direct way through the commonest cell of the commonest warps: one input, and no edge nearby. Everything
- * that the host can work out has been, and what is left is one short run of code with nothing to spill. It is
- * about twice as fast as going through survey_cell and a quick pass. */
+/* The direct way, through nearly all cells: one input or the cameras of a rig, and no edge nearby. It has few
+ * enough instructions that the texture units set the pace. */
 #pragma once
 
-#include "kernels/cuda/warp_direct_passes.h"
+#include "kernels/cuda/warp_direct_adjust.h"
 
-enum direct_verdict { DIRECT_TAKES, DIRECT_TOO_LARGE, DIRECT_REFUSES };
-
-/* Lays the mesh, and checks it and the distance to every edge at the team's points. Texture reads are safe
- * anywhere, so a fair margin does in place of the hull. */
-template <bool TILED>
-DEVICE_FN direct_verdict survey_directly(direct_cell *at, cell_layer *layer, bool *stretched)
+/* The batch from the thread's sample number `first` on. In PASS_APART, unless the pass adjusts it, it is
+ * still to be multiplied by the plan's unit. */
+template <typename way, pass_shape SHAPE, int COUNT>
+DEVICE_FN void render_layer(channels pixel[COUNT], const direct_pass &p, const direct_layer &from, int first)
 {
-    const warp_job *job = at->scene.job;
-    const warp_view *view = at->scene.view;
-    const camera_model *input = &job->input;
-    const pixel_box box = at->box;
-    int out_face = 0;
-    if (view->model.layout != LAYOUT_SINGLE) {
-        out_face = face_of_box(view, box);
-        if (team_any(out_face < 0))
-            return DIRECT_REFUSES;
+    constexpr bool TILED = std::is_same_v<way, by_loads>;
+    batch_positions<COUNT> at = positions_of<COUNT, TILED>(from.column, p.mesh_at, first);
+    if (p.stretched >> from.slot & 1)
+        at.steps = steps_of<COUNT>(p, from.slot, p.mesh_at, first);
+    if (SHAPE == PASS_ALL) {
+        read_all<way, COUNT>(pixel, p, from, at);
+        UNROLL
+        for (int k = 0; k < COUNT; k++)
+            pixel[k] = channels_scaled(pixel[k], p.plan->unit);
+        if (p.adjusts)
+            adjust_all<COUNT>(pixel, p, from.slot, at);
+        return;
     }
-    const int rank = TEAM_RANK;
-    const float across = point_across(rank);
-    const float down = point_down(rank);
-    vec3 ray;
-    bool good = view_ray(view, out_face, position_at(across, box.left, box.right),
-                         position_at(down, box.top, box.bottom), &ray);
-    const int face = input->layout == LAYOUT_SINGLE ? 0 : team_least(face_seeing(input, ray));
-    float x;
-    float y;
-    good &= ray_to_pixel(input, face, ray, &x, &y);
-    const float center_x = floorf(team_value(&x, CENTER_POINT));
-    const float center_y = floorf(team_value(&y, CENTER_POINT));
-    const float dx = nearest_turn(x - center_x, 0, at->plan->wraps ? (float)input->width : 0);
-    const float dy = y - center_y;
-    team_sync();
-    if (rank < MESH_NODES) {
-        layer->patch.x[rank] = dx;
-        layer->patch.y[rank] = dy;
-    }
-    if (rank == 0)
-        layer->leeway = 1;
-    team_sync();
-
-    /* The nodes are true anyway, so where there is a tile to size, their threads find the hull instead. */
-    const mask_point probed = TILED
-                                  ? probe_mesh(&layer->patch, rank)
-                                  : position_in_mesh(&layer->patch, value_shares(across), value_shares(down));
-    bool fits =
-        (TILED && rank < MESH_NODES) || is_true_enough(job, false, probed.x - dx, probed.y - dy, center_x, y);
-    at->origin = {center_x + (float)view->input_left, center_y + (float)view->input_top};
-    float margin = 5 + 0.1F * (fabsf(dy) + (at->plan->wraps ? 0 : fabsf(dx)));
-    if (TILED) {
-        const int at_x = (int)floorf(clamp_float(probed.x + at->origin.x, -1e6F, 1e6F));
-        const int at_y = (int)floorf(clamp_float(probed.y + at->origin.y, -1e6F, 1e6F));
-        at->hull = team_hull(box_of(at_x, at_y, at_x, at_y));
-        const pixel_box widest = box_grown(at->hull, 2 * half_taps(job->filter) + 4);
-        const pixel_box allowed = box_moved(face_pixels(input, face), view->input_left, view->input_top);
-        const int beyond = at->plan->wraps ? input->width / 2 : 0;
-        good &= widest.top >= allowed.top && widest.bottom <= allowed.bottom &&
-                widest.left >= allowed.left - beyond && widest.right <= allowed.right + beyond;
-        for (int p = 0; p < min_int(job->source.planes, 2); p++)
-            fits &= fits_tile(reach_of_plane(*at, p), element_size_of(&job->source, p), at->room);
-    }
-    *stretched = false;
-    if (job->antialias) {
-        const footprint_range footprints = range_of_footprints(layer, box);
-        *stretched = team_any(footprints.widest * at->plan->growth > STRETCH_ONSET);
-        margin += 3 * footprints.widest * at->plan->growth * (at->plan->wraps ? footprints.upright : 1);
-        team_sync();
-        if (rank == 0)
-            layer->leeway = footprints.leeway;
-        team_sync();
-    }
-    good &= min_float(y, (float)input->height - y) > margin;
-    if (!at->plan->wraps)
-        good &= min_float(face_margin(input, face, x, y), min_float(x, (float)input->width - x)) > margin;
-    const direct_verdict if_good = fits ? DIRECT_TAKES : DIRECT_TOO_LARGE;
-    return (direct_verdict)team_most(good ? if_good : DIRECT_REFUSES);
+    with_taps(p, from.slot, p.chroma, at.steps, [&](const tap_grid *taps) {
+        if (p.chroma)
+            read_chroma<way, COUNT>(pixel, p, from, at, taps);
+        else
+            read_directly<1, COUNT>(way(), pixel, p, from, 0, at, taps);
+    });
+    if (p.adjusts && p.chroma)
+        adjust_apart<way, true, COUNT>(pixel, p, from, at);
+    else if (p.adjusts)
+        adjust_apart<way, false, COUNT>(pixel, p, from, at);
 }
 
-/* Writes nothing unless it takes the cell. */
-template <typename way>
-DEVICE_FN direct_verdict try_directly(warp_scene scene, const direct_plan *plan, pixel_box box,
-                                      cell_layer *layer, tile_room room)
+DEVICE_FN quartet scores_in_slot(const direct_pass &p, int slot)
 {
-    direct_cell at = {scene, plan, layer, box, {}, {}, room};
-    bool stretched;
-    const direct_verdict verdict = survey_directly<std::is_same_v<way, by_loads>>(&at, layer, &stretched);
-    if (verdict != DIRECT_TAKES)
-        return verdict;
-    /* Most of a narrow cell's batch is past its end, which is too much waste at many taps each. */
-    if (team_any(stretched && (std::is_same_v<way, by_loads> || box.right - box.left <= CELL_SIDE / 4)))
-        return DIRECT_REFUSES;
-    if constexpr (std::is_same_v<way, by_loads>)
-        direct_plane_passes<way, false>(at);
-    else if (stretched)
-        direct_passes<true>(at);
-    else
-        direct_passes<false>(at);
-    return DIRECT_TAKES;
+    return cubic_through(mix_rows(p.scratch->direct.scores[slot], value_shares(p.mesh_at.across)));
 }
 
-/* Parts 0 to 3 of a cell are its quarters, and this one is all of it. */
-enum { WHOLE_PART = 4 };
-
-DEVICE_FN pixel_box part_of_cell(pixel_box whole, int part)
+template <int COUNT>
+DEVICE_FN void score_batch(float score[COUNT], const direct_pass &p, quartet column, int first)
 {
-    constexpr int HALF = CELL_SIDE / 2;
-    const pixel_box quarter =
-        box_moved(box_of(0, 0, HALF, HALF), whole.left + part % 2 * HALF, whole.top + part / 2 * HALF);
-    return part == WHOLE_PART ? whole : box_cut(quarter, whole);
+    UNROLL
+    for (int k = 0; k < COUNT; k++)
+        score[k] = cubic_at(column, parameter_down(p.mesh_at, first, k));
 }
 
-/* Returns a bit for each part that needs more care. */
-template <typename way>
-DEVICE_FN unsigned render_directly(warp_scene scene, const direct_plan *plan, pixel_box whole,
-                                   cell_layer *layer, tile_room room)
+template <pass_shape SHAPE, int COUNT>
+DEVICE_FN void blend_batch(channels sum[COUNT], const direct_pass &p, int first)
 {
-    if (plan->kind == DIRECT_NONE)
-        return 1U << WHOLE_PART;
-    unsigned rest = 0;
+    float threshold[COUNT] = {};
+    float score[COUNT];
     NO_UNROLL
-    for (int part = WHOLE_PART; part >= 0; part--) {
-        const pixel_box box = part_of_cell(whole, part);
-        if (team_any(box_is_empty(box)))
-            continue;
-        const int verdict =
-            team_most(try_directly<way>(read_anew(scene), plan + opaque_zero(), box, layer, room));
-        if (part == WHOLE_PART &&
-            (verdict != DIRECT_TOO_LARGE || team_any(box.right - box.left <= CELL_SIDE / 2)))
-            return verdict == DIRECT_TAKES ? 0 : 1U << WHOLE_PART;
-        rest |= (unsigned)(verdict != DIRECT_TAKES && part != WHOLE_PART) << part;
+    for (unsigned rest = p.slots; rest; rest &= rest - 1) {
+        score_batch<COUNT>(score, p, scores_in_slot(p, lowest_bit(rest)), first);
+        UNROLL
+        for (int k = 0; k < COUNT; k++)
+            threshold[k] = max_float(score[k], threshold[k]);
     }
-    return rest;
+    float total[COUNT] = {};
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
+        threshold[k] = score_threshold(p.scene.job, true, threshold[k]);
+        sum[k] = {};
+    }
+    NO_UNROLL
+    for (unsigned rest = p.slots; rest; rest &= rest - 1) {
+        const int slot = lowest_bit(rest);
+        const direct_pass fresh = afresh(p);
+        float weight[COUNT];
+        score_batch<COUNT>(weight, p, scores_in_slot(fresh, slot), first);
+        float most = 0;
+        UNROLL
+        for (int k = 0; k < COUNT; k++) {
+            weight[k] = max_float(weight[k] - threshold[k], 0);
+            total[k] += weight[k];
+            most += weight[k];
+        }
+        if (!team_any(most > 0))
+            continue;
+        channels pixel[COUNT];
+        render_layer<by_texture, SHAPE, COUNT>(pixel, fresh, layer_in_slot<by_texture, SHAPE>(fresh, slot),
+                                               first);
+        UNROLL
+        for (int k = 0; k < COUNT; k++)
+            add_channels(&sum[k], pixel[k], weight[k]);
+    }
+    UNROLL
+    for (int k = 0; k < COUNT; k++)
+        sum[k] = channels_scaled(sum[k], real_divide(1, total[k]));
+}
+
+template <pass_shape SHAPE, int COUNT>
+DEVICE_FN void finish_batch(channels pixel[COUNT], const direct_pass &p, int first)
+{
+    const float unit = p.adjusts ? 1 : p.plan->unit;
+    if (SHAPE == PASS_ALL) {
+        convert_batch<COUNT>(p.scene.job, pixel);
+        write_batch<COUNT>(p.scene, p.grid, place_of(p, first), pixel);
+    } else if (p.chroma) {
+        write_apart<true, COUNT>(p.scene, place_of(p, first), pixel, unit);
+    } else {
+        write_apart<false, COUNT>(p.scene, place_of(p, first), pixel, unit);
+    }
+}
+
+/* For one layer and one tap. */
+template <typename way, pass_shape SHAPE, int COUNT> DEVICE_FN void plain_pass(direct_pass p)
+{
+    const direct_layer from = layer_in_slot<way, SHAPE>(p, p.rig ? lowest_bit(p.slots) : 0);
+    p.stretched = 0;
+    NO_UNROLL
+    for (int first = 0; first < p.own.most_rows; first += COUNT) {
+        channels pixel[COUNT];
+        render_layer<way, SHAPE, COUNT>(pixel, p, from, first);
+        finish_batch<SHAPE, COUNT>(pixel, p, first);
+    }
+}
+
+/* Leaves the result in the first layer's batch. */
+template <int LAYERS, int COUNT>
+DEVICE_FN void mix_layers(channels pixel[][COUNT], const direct_pass &p, const quartet scores[LAYERS],
+                          int first)
+{
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
+        float score[LAYERS];
+        float best = 0;
+        UNROLL
+        for (int i = 0; i < LAYERS; i++) {
+            score[i] = cubic_at(scores[i], parameter_down(p.mesh_at, first, k));
+            best = i ? max_float(score[i], best) : score[i];
+        }
+        const float threshold = score_threshold(p.scene.job, true, best);
+        channels sum = {{-0.0F, -0.0F}};
+        float total = -0.0F;
+        UNROLL
+        for (int i = 0; i < LAYERS; i++) {
+            const float weight = max_float(score[i] - threshold, 0);
+            add_channels(&sum, pixel[i][k], weight);
+            total += weight;
+        }
+        pixel[0][k] = channels_scaled(sum, real_divide(1, total));
+    }
+}
+
+/* For two or three layers of one tap that need no adjusting, with all their columns in registers. */
+template <int COUNT> DEVICE_FN void feather_pass(direct_pass p)
+{
+    constexpr int MOST = 3;
+    const int layers = __popc(p.slots);
+    direct_layer from[MOST];
+    quartet scores[MOST];
+    unsigned rest = p.slots;
+    UNROLL
+    for (int i = 0; i < MOST; i++, rest &= rest - 1) {
+        if (i < 2 || i < layers) {
+            from[i] = layer_in_slot<by_texture, PASS_APART>(p, lowest_bit(rest));
+            scores[i] = scores_in_slot(p, lowest_bit(rest));
+        } else {
+            from[i] = from[0];
+            scores[i] = {};
+        }
+    }
+    p.stretched = 0;
+    p.adjusts = false;
+    NO_UNROLL
+    for (int first = 0; first < p.own.most_rows; first += COUNT) {
+        channels pixel[MOST][COUNT];
+        render_layer<by_texture, PASS_APART, COUNT>(pixel[0], p, from[0], first);
+        render_layer<by_texture, PASS_APART, COUNT>(pixel[1], p, from[1], first);
+        if (layers == 2) {
+            mix_layers<2, COUNT>(pixel, p, scores, first);
+        } else {
+            render_layer<by_texture, PASS_APART, COUNT>(pixel[2], p, from[2], first);
+            mix_layers<3, COUNT>(pixel, p, scores, first);
+        }
+        finish_batch<PASS_APART, COUNT>(pixel[0], p, first);
+    }
+}
+
+/* For several taps, or if BLENDS several layers. Reading the meshes again for each batch costs less than
+ * keeping them. */
+template <pass_shape SHAPE, int COUNT, bool BLENDS> DEVICE_FN void mixing_pass(const direct_pass &p)
+{
+    NO_UNROLL
+    for (int first = 0; first < p.own.most_rows; first += COUNT) {
+        const direct_pass fresh = afresh(p);
+        channels pixel[COUNT];
+        if (BLENDS)
+            blend_batch<SHAPE, COUNT>(pixel, fresh, first);
+        else
+            render_layer<by_texture, SHAPE, COUNT>(
+                pixel, fresh, layer_in_slot<by_texture, SHAPE>(fresh, p.rig ? lowest_bit(p.slots) : 0),
+                first);
+        finish_batch<SHAPE, COUNT>(pixel, afresh(p), first);
+    }
+}
+
+template <typename way, pass_shape SHAPE> DEVICE_FN void render_grids(const direct_cell &at)
+{
+    constexpr bool TEXTURED = std::is_same_v<way, by_texture>;
+    constexpr int COUNT = TEXTURED && SHAPE == PASS_APART ? 8 : LOADED_BATCH;
+    const bool adjusts = at.rig && at.plan->adjusts;
+    const bool stretched = at.slots & at.stretched;
+    const int layers = __popc(at.slots);
+    NO_UNROLL
+    for (int g = 0; g < at.scene.job->grids; g++) {
+        /* Each pass does this for itself, or all would spill what one has no registers for. */
+        const auto begin = [&] {
+            const pass plain = pass_over_grid(read_anew(at.scene), at.rig, g, at.scratch);
+            return direct_pass{plain, at.plan, at.plan->plane_growth[g], at.slots, at.stretched,
+                               g > 0, adjusts, parameters_of(plain)};
+        };
+        if (!TEXTURED || (layers == 1 && !stretched))
+            plain_pass<way, SHAPE, COUNT>(begin());
+        else if (at.rig && SHAPE == PASS_APART && layers <= 3 && !stretched && !adjusts)
+            feather_pass<4>(begin());
+        else if (at.rig && (layers > 1 || SHAPE == PASS_ALL))
+            mixing_pass<SHAPE, SHAPE == PASS_ALL ? 2 : COUNT, true>(begin());
+        else
+            mixing_pass<SHAPE, COUNT, false>(begin());
+    }
+}
+
+/* Copies all that the cell's one layer reads to shared memory. */
+DEVICE_FN void fill_tiles(const direct_cell &at)
+{
+    const warp_job *job = at.scene.job;
+    const int slot = lowest_bit(at.slots);
+    const cell_layer *layer = &at.scratch->surveyed.layer[slot];
+    const warp_frame *frame = &at.scene.frames[at.rig ? at.scratch->direct.frame[slot] : 0];
+    int start = at.room.start;
+    NO_UNROLL
+    for (int p = 0; p < job->source.planes; p++) {
+        const pixel_box reach = reach_of_tile(job, layer->hull, p);
+        const int element_size = element_size_of(&job->source, p);
+        const plane_rows rows = {frame->planes.data[p], frame->planes.pitch[p],
+                                 row_size_of(&job->source, frame, p)};
+        const tile_place place = start_tile(start, rows, reach, element_size);
+        if (TEAM_RANK == 0)
+            at.scratch->direct.tile[p] = {place, (float)reach.left, (float)reach.top};
+        start += tile_size(reach, element_size);
+    }
+    wait_for_tiles();
+}
+
+/* For a cell that survey_directly takes. */
+template <typename way> DEVICE_FN void render_directly(direct_cell at)
+{
+    if (TEAM_RANK == 0)
+        at.scratch->surveyed.box = at.box;
+    team_sync();
+    if (std::is_same_v<way, by_loads>)
+        fill_tiles(at);
+    at.slots = at.rig ? team_least((int)at.slots) : 1;
+    at.stretched = team_least((int)at.stretched);
+    if (at.rig && at.plan->adjusts)
+        ready_adjustments<way>(at);
+    if (at.plan->planes_apart)
+        render_grids<way, PASS_APART>(at);
+    else
+        render_grids<way, PASS_ALL>(at);
 }

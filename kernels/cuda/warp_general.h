@@ -55,8 +55,10 @@ DEVICE_FN batch_positions<COUNT> score_layer(float score[COUNT], const pass &p, 
 {
     const cell_layer *layer = &p.scratch->surveyed.layer[slot];
     const thread_parameters mesh_at = parameters_of(p);
-    batch_positions<COUNT> at = positions_of<COUNT>(
-        p, slot, column_of(&layer->patch, value_shares(mesh_at.across)), mesh_at, first, with_steps);
+    batch_positions<COUNT> at =
+        positions_of<COUNT>(column_of(&layer->patch, value_shares(mesh_at.across)), mesh_at, first);
+    if (with_steps && first < p.own.rows)
+        at.steps = steps_of<COUNT>(p, slot, mesh_at, first);
     UNROLL
     for (int k = 0; k < COUNT; k++) {
         if (layer->period > 0)
@@ -131,7 +133,7 @@ template <typename way, int COUNT> DEVICE_FN unsigned general_pass(pass p)
     const bool may_miss = may_miss_faces(p.scene.job, p.rig, &p.scratch->surveyed);
     unsigned pending = 0;
     NO_UNROLL
-    for (int first = 0; first < p.rows; first += COUNT) {
+    for (int first = 0; first < p.own.most_rows; first += COUNT) {
         p.scene = read_anew(p.scene);
         channels pixel[COUNT] = {};
         float total[COUNT] = {};
@@ -140,7 +142,7 @@ template <typename way, int COUNT> DEVICE_FN unsigned general_pass(pass p)
         for (int k = 0; k < COUNT; k++)
             pixel[k] = channels_scaled(pixel[k], real_divide(1, total[k]));
         const color_stage *color = &p.scene.job->color;
-        convert_batch<PASS_ALL, COUNT>(color, pixel);
+        convert_batch<COUNT>(p.scene.job, pixel);
         UNROLL
         for (int k = 0; k < COUNT; k++) {
             if (total[k] == 0) {
@@ -148,7 +150,7 @@ template <typename way, int COUNT> DEVICE_FN unsigned general_pass(pass p)
                 missed |= (unsigned)(may_miss && first + k < p.own.rows) << k;
             }
         }
-        write_batch<PASS_ALL, COUNT>(p.scene, p.grid, place_of(p, first), pixel);
+        write_batch<COUNT>(p.scene, p.grid, place_of(p, first), pixel);
         pending |= missed << first;
     }
     return pending;

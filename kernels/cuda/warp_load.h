@@ -23,11 +23,16 @@ DEVICE_FN void add_element(channels *sum, const unsigned char *line, int column,
         sum->value[c] += __uint_as_float(loaded.channel[c]) * lifted_weight;
 }
 
+DEVICE_FN constexpr int taps_of(sst_filter filter)
+{
+    return filter == SST_FILTER_LANCZOS ? 6 : 2 + 2 * (filter == SST_FILTER_CUBIC);
+}
+
 /* `first` is the top left tap, and the fractions are those of first_tap. */
 template <typename sample, int CHANNELS, sst_filter FILTER>
 DEVICE_FN channels filter_from(const unsigned char *first, int pitch, float right, float lower)
 {
-    constexpr int TAPS = FILTER == SST_FILTER_LANCZOS ? 6 : 2 + 2 * (FILTER == SST_FILTER_CUBIC);
+    constexpr int TAPS = taps_of(FILTER);
     float across[MOST_FILTER_TAPS];
     float down[MOST_FILTER_TAPS];
     plain_weights(FILTER, right, across);
@@ -54,46 +59,6 @@ DEVICE_FN channels filter_plain(const layer_plane &plane, float u, float v)
     const unsigned first = (unsigned)column * CHANNELS;
     return filter_from<sample, CHANNELS, FILTER>(
         plane.data + (ptrdiff_t)row * plane.pitch + first * sizeof(sample), plane.pitch, right, lower);
-}
-
-template <typename sample, int CHANNELS>
-DEVICE_FN channels filter_by_taps(const layer_plane &plane, const tap_grid &taps, float u, float v)
-{
-    channels sum = {};
-    FOR_EACH_TAP (tap, taps) {
-        add_channels(&sum,
-                     filter_plain<sample, CHANNELS, SST_FILTER_LINEAR>(plane, u + tap_x(taps, tap),
-                                                                       v + tap_y(taps, tap)),
-                     tap_share(taps, tap));
-    }
-    return channels_scaled(sum, tap_unit(taps));
-}
-
-template <typename sample, int CHANNELS>
-DEVICE_FN channels filter_stretched(const layer_plane &plane, sst_filter filter, stretch shape, float u,
-                                    float v)
-{
-    const auto weigh = [filter](float distance) {
-        return filter == SST_FILTER_CUBIC ? cubic_weight(distance) : lanczos_weight(distance);
-    };
-    const tap_span rows = span_within(span_round(filter, v, shape.height), plane.box.top, plane.box.bottom);
-    channels sum = {};
-    float total = 0;
-    NO_UNROLL
-    for (int j = rows.first; j <= rows.last; j += rows.step) {
-        const float row_weight = weigh(((float)j - v) * rows.unit);
-        const float center = u + shape.shear * ((float)j - v);
-        const tap_span columns =
-            span_within(span_round(filter, center, shape.width), plane.box.left, plane.box.right);
-        const unsigned char *line = plane.data + (ptrdiff_t)j * plane.pitch;
-        NO_UNROLL
-        for (int i = columns.first; i <= columns.last; i += columns.step) {
-            const float weight = row_weight * weigh(((float)i - center) * columns.unit);
-            add_element<sample, CHANNELS>(&sum, line, i, weight * WEIGHT_LIFT);
-            total += weight;
-        }
-    }
-    return channels_scaled(sum, real_divide(SUM_LIFT, total));
 }
 
 /* A batch of this length goes in and out of a call in registers. */
@@ -129,6 +94,78 @@ DEVICE_FN loaded_batch<CHANNELS> each_position(plane_positions at, function filt
     return found;
 }
 
+template <int CHANNELS> DEVICE_FN loaded_batch<CHANNELS> pack_batch(const channels found[LOADED_BATCH])
+{
+    loaded_batch<CHANNELS> loaded;
+    UNROLL
+    for (int n = 0; n < LOADED_BATCH * CHANNELS; n++)
+        loaded.value[n / CHANNELS][n % CHANNELS] = found[n / CHANNELS].value[n % CHANNELS];
+    return loaded;
+}
+
+/* This and filter_stretched take the positions in step, so that their loads overlap. */
+template <typename sample, int CHANNELS>
+DEVICE_FN loaded_batch<CHANNELS> filter_by_taps(const layer_plane &plane, const tap_grid &taps,
+                                                const plane_positions &at)
+{
+    const float unit = tap_unit(taps);
+    channels sum[LOADED_BATCH] = {};
+    FOR_EACH_TAP (tap, taps) {
+        UNROLL
+        for (int k = 0; k < LOADED_BATCH; k++)
+            add_channels(&sum[k],
+                         filter_plain<sample, CHANNELS, SST_FILTER_LINEAR>(plane, at.u[k] + tap_x(taps, tap),
+                                                                           at.v[k] + tap_y(taps, tap)),
+                         tap_share(taps, tap) * unit);
+    }
+    return pack_batch<CHANNELS>(sum);
+}
+
+/* Taps outside the plane are moved into it, which spoils the result unless they have no weight. */
+template <typename sample, int CHANNELS, sst_filter FILTER>
+DEVICE_FN loaded_batch<CHANNELS> filter_stretched(const layer_plane &plane, stretch shape,
+                                                  const plane_positions &at)
+{
+    const int rows = most_span_taps(FILTER, shape.height);
+    const int columns = most_span_taps(FILTER, shape.width);
+    const int step = span_step(shape.width);
+    const float unit = real_divide(1, shape.width);
+    channels sum[LOADED_BATCH] = {};
+    float total[LOADED_BATCH] = {};
+    NO_UNROLL
+    for (int j = 0; j < rows; j++) {
+        const unsigned char *line[LOADED_BATCH];
+        int first[LOADED_BATCH];
+        float distance[LOADED_BATCH];
+        float row_weight[LOADED_BATCH];
+        UNROLL
+        for (int k = 0; k < LOADED_BATCH; k++) {
+            const tap_span span = span_round(FILTER, at.v[k], shape.height);
+            const int row = span.first + j * span.step;
+            const float center = at.u[k] + shape.shear * ((float)row - at.v[k]);
+            row_weight[k] = filter_weight(FILTER, ((float)row - at.v[k]) * span.unit) * WEIGHT_LIFT;
+            line[k] =
+                plane.data + (ptrdiff_t)clamp_int(row, plane.box.top, plane.box.bottom - 1) * plane.pitch;
+            first[k] = max_int(span_round(FILTER, center, shape.width).first, plane.box.left);
+            distance[k] = ((float)first[k] - center) * unit;
+        }
+        NO_UNROLL
+        for (int i = 0; i < columns * step; i += step) {
+            UNROLL
+            for (int k = 0; k < LOADED_BATCH; k++) {
+                const float weight = row_weight[k] * filter_weight(FILTER, distance[k] + (float)i * unit);
+                add_element<sample, CHANNELS>(&sum[k], line[k], min_int(first[k] + i, plane.box.right - 1),
+                                              weight);
+                total[k] += weight;
+            }
+        }
+    }
+    UNROLL
+    for (int k = 0; k < LOADED_BATCH; k++)
+        sum[k] = channels_scaled(sum[k], real_divide(SUM_LIFT, total[k] * (1 / WEIGHT_LIFT)));
+    return pack_batch<CHANNELS>(sum);
+}
+
 /* `taps` serves the linear filter and `shape` the others. The plane has room for an unstretched filter. */
 template <typename sample, int CHANNELS>
 static __device__ __noinline__ loaded_batch<CHANNELS>
@@ -136,14 +173,10 @@ load_batch(const cell_plane *where, sst_filter filter, tap_grid taps, stretch sh
 {
     const layer_plane plane = where->plane;
     if (half_taps(filter) == 1)
-        return each_position<CHANNELS>(
-            at, [&](float u, float v) { return filter_by_taps<sample, CHANNELS>(plane, taps, u, v); });
-    if (where->stretched || filter == SST_FILTER_LANCZOS)
-        return each_position<CHANNELS>(at, [&](float u, float v) {
-            return filter_stretched<sample, CHANNELS>(plane, filter, shape, u, v);
-        });
-    return each_position<CHANNELS>(
-        at, [&](float u, float v) { return filter_plain<sample, CHANNELS, SST_FILTER_CUBIC>(plane, u, v); });
+        return filter_by_taps<sample, CHANNELS>(plane, taps, at);
+    if (filter == SST_FILTER_CUBIC)
+        return filter_stretched<sample, CHANNELS, SST_FILTER_CUBIC>(plane, shape, at);
+    return filter_stretched<sample, CHANNELS, SST_FILTER_LANCZOS>(plane, shape, at);
 }
 
 template <int CHANNELS>

@@ -1,4 +1,4 @@
-/* The samples of a cell that the passes leave to render_exactly, which comes last of all. */
+/* The samples of a cell that the passes leave to render_exactly. */
 #pragma once
 
 #include "kernels/math/warp_cell.h"
@@ -22,18 +22,15 @@ DEVICE_FN void clear_pending(pending_samples *pending, pixel_box box)
     team_sync();
 }
 
-/* Bit k of `bits` stands for row `first_row + k * row_step`. */
+/* Bit k of `bits` stands for row `first_row + k`. */
 DEVICE_FN void add_pending(pending_samples *pending, const warp_job *job, int g, uint32_t cameras, int column,
-                           int first_row, int row_step, unsigned bits)
+                           int first_row, unsigned bits)
 {
     if (!team_any(bits))
         return;
     const pixel_box samples = samples_in(pending->box, job->grid[g].shift_x, job->grid[g].shift_y);
-    unsigned rows = 0;
-    for (; bits; bits &= bits - 1)
-        rows |= 1U << (first_row - samples.top + lowest_bit(bits) * row_step);
-    if (rows)
-        atomicOr(&pending->rows[g][column - samples.left], rows);
+    if (bits)
+        atomicOr(&pending->rows[g][column - samples.left], bits << (first_row - samples.top));
     if (TEAM_RANK == 0) {
         pending->cameras |= cameras;
         pending->any = true;

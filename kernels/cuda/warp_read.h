@@ -16,9 +16,7 @@ struct by_loads {
 /* One plane of one layer, made ready for a grid. */
 struct readied_plane {
     cell_plane where;
-    float4 to_texture;
     texture_scale texture;
-    int tile_origin; /* Where its copy starts among the block's tiles. */
     bool suits_loads;
 };
 
@@ -36,6 +34,15 @@ struct plane_request {
     cudaTextureObject_t object;
 };
 
+template <int COUNT> DEVICE_FN void move_to_centers(float u[COUNT], float v[COUNT])
+{
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
+        u[k] = nearest_center(u[k]);
+        v[k] = nearest_center(v[k]);
+    }
+}
+
 template <int COUNT>
 DEVICE_FN void place_in_plane(float u[COUNT], float v[COUNT], const plane_request &request,
                               const batch_positions<COUNT> &at)
@@ -46,13 +53,8 @@ DEVICE_FN void place_in_plane(float u[COUNT], float v[COUNT], const plane_reques
         u[k] = at.x[k] * plane.scale_x + plane.offset_x;
         v[k] = at.y[k] * plane.scale_y + plane.offset_y;
     }
-    if (request.scene.job->filter == SST_FILTER_NEAREST) {
-        UNROLL
-        for (int k = 0; k < COUNT; k++) {
-            u[k] = nearest_center(u[k]);
-            v[k] = nearest_center(v[k]);
-        }
-    }
+    if (request.scene.job->filter == SST_FILTER_NEAREST)
+        move_to_centers<COUNT>(u, v);
 }
 
 /* Each read_plane returns a bit for each position whose taps leave the plane. Its result there is of no use.

@@ -1,4 +1,4 @@
-/* Copies what a cell reads of a plane to shared memory, and filters it there. */
+/* Copies what a cell reads of a plane to shared memory. */
 #pragma once
 
 #include "kernels/cuda/warp_load.h"
@@ -28,141 +28,142 @@ struct plane_rows {
     int pitch, size;
 };
 
-/* Copies bytes `box.left` to `box.right` of rows `box.top` to `box.bottom`. */
-template <typename unit>
-DEVICE_FN void copy_rows(unsigned char *to, int to_pitch, plane_rows from, pixel_box box)
+/* Where a plane's copy lies among the block's tiles. */
+struct tile_place {
+    int origin, pitch;
+};
+
+/* What one thread copies: a few bytes of each of `count` rows. */
+struct tile_column {
+    const unsigned char *source;
+    ptrdiff_t source_step;
+    int target, target_step, count;
+};
+
+/* Calls `copy(column)` for each UNIT bytes from `box.left` to `box.right`. */
+template <int UNIT, typename function>
+DEVICE_FN void copy_columns(tile_place to, plane_rows from, pixel_box box, function copy)
 {
-    const int rank = TEAM_RANK;
-    const int units = (box.right - box.left) / (int)sizeof(unit);
+    const unsigned rank = TEAM_RANK;
+    const int size = box.right - box.left;
     /* Short rows go two or four at once. */
-    const int row_shift = units <= TEAM_SIZE / 4 ? 2 : units <= TEAM_SIZE / 2;
-    const int first_row = (rank << row_shift) / TEAM_SIZE;
+    const int row_shift = (size <= UNIT * TEAM_SIZE / 4) + (size <= UNIT * TEAM_SIZE / 2);
+    const int first_row = (int)((rank << row_shift) / TEAM_SIZE);
     NO_UNROLL
-    for (int column = rank & (TEAM_SIZE - 1) >> row_shift; column < units; column += TEAM_SIZE) {
-        int offset = box.left + column * (int)sizeof(unit);
+    for (int across = (int)(rank & (TEAM_SIZE - 1) >> row_shift) * UNIT; across < size;
+         across += TEAM_SIZE * UNIT) {
+        int offset = box.left + across;
         offset += (offset < 0 ? from.size : 0) - (offset >= from.size ? from.size : 0);
-        const unsigned char *source = from.data + (ptrdiff_t)(box.top + first_row) * from.pitch + offset;
-        /* NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): a tile is small. */
-        unsigned char *target = to + first_row * to_pitch + column * sizeof(unit);
-#pragma unroll 8
-        for (int row = box.top + first_row; row < box.bottom; row += 1 << row_shift) {
-            if (sizeof(unit) == 4)
-                __pipeline_memcpy_async(target, source, 4);
-            else
-                *(unit *)target = __ldg((const unit *)source);
-            source += (ptrdiff_t)from.pitch << row_shift;
-            target += to_pitch << row_shift;
-        }
+        copy(tile_column{from.data + (ptrdiff_t)(box.top + first_row) * from.pitch + offset,
+                         (ptrdiff_t)from.pitch << row_shift, to.origin + first_row * to.pitch + across,
+                         to.pitch << row_shift, subsampled(box.bottom - box.top - first_row, row_shift)});
     }
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
 }
 
-/* Whole words, with one to spare for where the first starts. An odd number of elements spreads a column over
- * all banks. */
+enum { ASYNC_UNIT = 8 };
+
+DEVICE_FN void copy_later(tile_column column)
+{
+    size_t target = __cvta_generic_to_shared(tiles + column.target);
+    NO_UNROLL
+    for (int row = 0; row < column.count;
+         row++, column.source += column.source_step, target += column.target_step)
+        __pipeline_memcpy_async(__cvta_shared_to_generic(target), column.source, ASYNC_UNIT);
+}
+
+/* Has several of `load(address)` under way at once. */
+template <typename unit, typename function> DEVICE_FN void copy_now(tile_column column, function load)
+{
+    constexpr int AT_ONCE = 8;
+    NO_UNROLL
+    for (int left = column.count; left > 0; left -= AT_ONCE) {
+        unit loaded[AT_ONCE];
+        UNROLL
+        for (int k = 0; k < AT_ONCE; k++, column.source += column.source_step)
+            loaded[k] = k < left ? load(column.source) : 0;
+        UNROLL
+        for (int k = 0; k < AT_ONCE; k++, column.target += column.target_step)
+            if (k < left)
+                *(unit *)(tiles + column.target) = loaded[k];
+    }
+}
+
+/* Four bytes at any address. It reads the aligned words round them. */
+DEVICE_FN uint32_t word_at(const unsigned char *address)
+{
+    const unsigned skew = (uintptr_t)address % 4;
+    const uint32_t *words = (const uint32_t *)(address - skew);
+    __builtin_assume(__isGlobal(words));
+    return __funnelshift_r(words[0], words[1], 8 * skew);
+}
+
+/* Whole units of a copy, with one to spare for where the first starts. An odd number of them spreads a column
+ * over the banks. */
 DEVICE_FN int tile_pitch(pixel_box reach, int element_size)
 {
-    const int words = divide_up((reach.right - reach.left) * element_size + (element_size < 4 ? 3 : 0), 4);
-    return (words | (element_size == 8 ? 2 : 1)) * 4;
+    return (((reach.right - reach.left) * element_size + 14) & -8) | 8;
+}
+
+/* With room for filters to read whole words past the end. */
+DEVICE_FN int tile_size(pixel_box reach, int element_size)
+{
+    constexpr int TOO_MANY = 1 << 14;
+    return min_int(tile_pitch(reach, element_size), TOO_MANY) * min_int(reach.bottom - reach.top, TOO_MANY) +
+           8;
 }
 
 DEVICE_FN bool fits_tile(pixel_box reach, int element_size, tile_room room)
 {
-    return (int64_t)tile_pitch(reach, element_size) * (reach.bottom - reach.top) <= room.end - room.start;
+    return tile_size(reach, element_size) <= room.end - room.start;
 }
 
-/* Copies the samples in `reach`, which is at most a row's length past either side, to the tile at `start`.
- * Returns where the first one is. */
-DEVICE_FN int fill_tile(int start, plane_rows from, pixel_box reach, int element_size)
+/* Starts to copy the samples in `reach`, which is at most a row's length past either side, to the tile at
+ * `start`. Returns where the first one will be. */
+DEVICE_FN tile_place start_tile(int start, plane_rows from, pixel_box reach, int element_size)
 {
-    const int pitch = tile_pitch(reach, element_size);
+    const tile_place to = {start, tile_pitch(reach, element_size)};
     const pixel_box bytes =
         box_of(reach.left * element_size, reach.top, reach.right * element_size, reach.bottom);
-    const bool by_words = ((uintptr_t)from.data | (unsigned)from.pitch | (unsigned)from.size) % 4 == 0;
-    team_sync();
-    if (by_words)
-        copy_rows<uint32_t>(tiles + start, pitch, from,
-                            box_of(bytes.left & ~3, bytes.top, (bytes.right + 3) & ~3, bytes.bottom));
+    if (((uintptr_t)from.data | (unsigned)from.pitch | (unsigned)from.size) % ASYNC_UNIT == 0) {
+        copy_columns<ASYNC_UNIT>(to, from,
+                                 box_of(bytes.left & -ASYNC_UNIT, bytes.top, bytes.right, bytes.bottom),
+                                 [](tile_column column) { copy_later(column); });
+        return {start + (bytes.left & (ASYNC_UNIT - 1)), to.pitch};
+    }
+    if (bytes.left >= 4 && bytes.right + 8 <= from.size)
+        copy_columns<4>(to, from, bytes, [](tile_column column) { copy_now<uint32_t>(column, word_at); });
     else
-        copy_rows<uint8_t>(tiles + start, pitch, from, bytes);
-    team_sync();
-    return start + (by_words ? bytes.left & 3 : 0);
+        copy_columns<1>(to, from, bytes, [](tile_column column) {
+            copy_now<uint8_t>(column, [](const unsigned char *address) { return *address; });
+        });
+    return to;
 }
 
-/* Points the plane at its copy, and takes that out of `room`. False if it does not fit, or taps cross an
- * edge. */
-DEVICE_FN bool stage_plane(readied_plane *readied, int element_size, int row_size, tile_room *room)
+DEVICE_FN void wait_for_tiles(void)
+{
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    team_sync();
+}
+
+/* Points the plane at its copy, and takes that out of `room`, unless it does not fit or taps cross an edge.
+ */
+DEVICE_FN void stage_plane(readied_plane *readied, int element_size, int row_size, tile_room *room)
 {
     cell_plane *where = &readied->where;
     const pixel_box reach = where->reach;
     if (team_any(!readied->suits_loads || where->crosses_x || where->crosses_y ||
                  !fits_tile(reach, element_size, *room)))
-        return false;
-    const int origin =
-        fill_tile(room->start, {where->plane.data, where->plane.pitch, row_size}, reach, element_size);
-    const int pitch = tile_pitch(reach, element_size);
+        return;
+    const tile_place tile =
+        start_tile(room->start, {where->plane.data, where->plane.pitch, row_size}, reach, element_size);
+    team_sync();
     if (TEAM_RANK == 0) {
-        readied->tile_origin = origin;
-        where->plane.data = tiles + origin;
-        where->plane.pitch = pitch;
+        where->plane.data = tiles + tile.origin;
+        where->plane.pitch = tile.pitch;
         where->plane.offset_x -= (float)reach.left;
         where->plane.offset_y -= (float)reach.top;
         where->plane.box = box_moved(reach, -reach.left, -reach.top);
     }
-    team_sync();
-    room->start += divide_up(pitch * (reach.bottom - reach.top), 16) * 16;
-    return true;
-}
-
-/* Every position lies in the cell's hull, so in the tile. */
-template <typename sample, int CHANNELS, sst_filter FILTER>
-DEVICE_FN channels filter_in_tile(int origin, int pitch, float u, float v)
-{
-    float right;
-    float lower;
-    const int column = sample_before(u, &right) + 1 - half_taps(FILTER);
-    const int row = sample_before(v, &lower) + 1 - half_taps(FILTER);
-    return filter_from<sample, CHANNELS, FILTER>(
-        tiles + (origin + row * pitch + column * (int)(CHANNELS * sizeof(sample))), pitch, right, lower);
-}
-
-template <typename sample, int CHANNELS, sst_filter FILTER>
-DEVICE_FN loaded_batch<CHANNELS> filter_batch(int origin, int pitch, const plane_positions &at)
-{
-    const auto filter = [=](float u, float v) {
-        return filter_in_tile<sample, CHANNELS, FILTER>(origin, pitch, u, v);
-    };
-    loaded_batch<CHANNELS> found;
-    if constexpr (FILTER == SST_FILTER_LANCZOS || (FILTER == SST_FILTER_CUBIC && CHANNELS > 1)) {
-        found = each_position<CHANNELS>(at, filter);
-    } else {
-        UNROLL
-        for (int k = 0; k < LOADED_BATCH; k++) {
-            const channels sum = filter(at.u[k], at.v[k]);
-            UNROLL
-            for (int c = 0; c < CHANNELS; c++)
-                found.value[k][c] = sum.value[c];
-        }
-    }
-    return found;
-}
-
-template <typename sample, int CHANNELS>
-static __device__ __noinline__ loaded_batch<CHANNELS> filter_tile(int origin, int pitch, sst_filter filter,
-                                                                  plane_positions at)
-{
-    if (filter == SST_FILTER_CUBIC)
-        return filter_batch<sample, CHANNELS, SST_FILTER_CUBIC>(origin, pitch, at);
-    if (filter == SST_FILTER_LANCZOS)
-        return filter_batch<sample, CHANNELS, SST_FILTER_LANCZOS>(origin, pitch, at);
-    return filter_batch<sample, CHANNELS, SST_FILTER_LINEAR>(origin, pitch, at);
-}
-
-template <int CHANNELS>
-DEVICE_FN void read_tile(channels found[LOADED_BATCH], const warp_job *job, int origin, int pitch,
-                         plane_positions at)
-{
-    unpack_batch<CHANNELS>(found, job->source.sample_size == 1
-                                      ? filter_tile<uint8_t, CHANNELS>(origin, pitch, job->filter, at)
-                                      : filter_tile<uint16_t, CHANNELS>(origin, pitch, job->filter, at));
+    room->start += tile_size(reach, element_size);
 }

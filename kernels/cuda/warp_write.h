@@ -4,16 +4,8 @@
 #include "kernels/math/warp_cell.h"
 #include <type_traits>
 
-/* Which components a pass carries in registers. Only PASS_ALL converts jointly, or writes floats. */
-enum pass_shape { PASS_LUMA, PASS_CHROMA, PASS_ALL };
-
-template <pass_shape SHAPE> DEVICE_FN constexpr bool carries(int component)
-{
-    return SHAPE == PASS_ALL || (SHAPE == PASS_LUMA ? component == 0 : component == 1 || component == 2);
-}
-
 struct batch_place {
-    int column, row, row_step;
+    int column, row;
     int count; /* How many of the batch lie in the cell. */
 };
 
@@ -23,32 +15,48 @@ static __device__ __noinline__ channels graded(const color_stage *color, channel
     return pixel;
 }
 
-template <pass_shape SHAPE, int COUNT>
-DEVICE_FN void convert_batch(const color_stage *color, channels pixel[COUNT])
+template <int COUNT> DEVICE_FN void convert_batch(const warp_job *job, channels pixel[COUNT])
 {
-    if (SHAPE == PASS_ALL && stage_has_lut(color)) {
+    const color_stage *color = &job->color;
+    if (stage_has_lut(color)) {
         UNROLL
         for (int k = 0; k < COUNT; k++)
             pixel[k] = graded(color, pixel[k]);
-    } else if (SHAPE == PASS_ALL && color->joint) {
+    } else if (color->joint || sample_is_float(job->target.sample)) {
         UNROLL
         for (int k = 0; k < COUNT; k++)
             convert_pixel_by_matrix(color, pixel[k].value);
     } else {
         UNROLL
-        for (int k = 0; k < COUNT; k++) {
-            UNROLL
-            for (int c = 0; c < 4; c++)
-                if (carries<SHAPE>(c))
-                    pixel[k].value[c] = SHAPE == PASS_ALL ? convert_component(color, c, pixel[k].value[c])
-                                                          : unclamped_component(color, c, pixel[k].value[c]);
-        }
+        for (int n = 0; n < 4 * COUNT; n++)
+            pixel[n / 4].value[n % 4] = unclamped_component(color, n % 4, pixel[n / 4].value[n % 4]);
     }
+}
+
+/* stored_bits, in fewer instructions. Conversions are slow, but a warp needs few. */
+template <sst_sample SAMPLE> DEVICE_FN uint32_t bits_to_store(const sst_format_info *format, float code)
+{
+    uint32_t bits;
+    if constexpr (SAMPLE == SST_SAMPLE_U8)
+        asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(bits) : "f"(code));
+    else if constexpr (SAMPLE == SST_SAMPLE_U16)
+        bits = min(__float2uint_rn(code), (1U << format->depth) - 1) << format->bit_shift;
+    else
+        bits = stored_bits(format, SAMPLE, code);
+    return bits;
+}
+
+/* One instruction. Left to itself, the compiler takes up to three. */
+DEVICE_FN unsigned char *rows_further(unsigned char *address, int rows, int pitch)
+{
+    asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(address) : "r"(rows), "r"(pitch));
+    __builtin_assume(__isGlobal(address));
+    return address;
 }
 
 /* Stores components FIRST to FIRST + CHANNELS - 1 side by side, with one instruction where the plane allows.
  */
-template <sst_sample SAMPLE, int FIRST, int CHANNELS, int COUNT, bool KNOWN_ALIGNED = false>
+template <sst_sample SAMPLE, int FIRST, int CHANNELS, int COUNT>
 DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const channels code[COUNT])
 {
     using sample = std::conditional_t<SAMPLE == SST_SAMPLE_U8, uint8_t,
@@ -61,35 +69,47 @@ DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const
     unsigned char *data = scene.view->planes.data[plane];
     const bool aligned = CHANNELS == 1 || ((uintptr_t)data | (unsigned)pitch) % alignof(packed) == 0;
     const unsigned across = (unsigned)place.column * SIZE;
-    data += (ptrdiff_t)place.row * pitch + across;
-    const ptrdiff_t step = (ptrdiff_t)pitch * place.row_step;
+    data = rows_further(data + across, place.row, pitch);
     packed element[COUNT];
     UNROLL
     for (int k = 0; k < COUNT; k++) {
         UNROLL
         for (int c = 0; c < CHANNELS; c++)
-            element[k].channel[c] = (sample)stored_bits(&scene.job->target, SAMPLE, code[k].value[FIRST + c]);
+            element[k].channel[c] =
+                (sample)bits_to_store<SAMPLE>(&scene.job->target, code[k].value[FIRST + c]);
     }
-    if (KNOWN_ALIGNED || (COUNT > 2 && place.count >= COUNT && aligned)) {
+    if (__builtin_expect(place.count >= COUNT && aligned, true)) {
         UNROLL
-        for (int k = 0; k < COUNT; k++, data += step)
-            if (!KNOWN_ALIGNED || k < place.count)
-                *(packed *)data = element[k];
-    } else {
+        for (int k = 0; k < COUNT; k++)
+            *(packed *)rows_further(data, k, pitch) = element[k];
+        return;
+    }
+    UNROLL
+    for (int k = 0; k < COUNT; k++) {
         UNROLL
-        for (int n = 0; n < COUNT * CHANNELS; n++)
-            if (n / CHANNELS < place.count)
-                ((sample *)(data + n / CHANNELS * step))[n % CHANNELS] =
-                    element[n / CHANNELS].channel[n % CHANNELS];
+        for (int c = 0; c < CHANNELS; c++)
+            if (k < place.count)
+                ((sample *)rows_further(data, k, pitch))[c] = element[k].channel[c];
     }
 }
 
-template <pass_shape SHAPE, sst_sample SAMPLE, int COUNT>
+/* Stores components FIRST and the next as the destination's chroma. */
+template <sst_sample SAMPLE, int FIRST, int COUNT>
+DEVICE_FN void write_chroma(warp_scene scene, batch_place place, const channels code[COUNT])
+{
+    if (SAMPLE <= SST_SAMPLE_U16 && scene.job->target.planes == 2) {
+        write_plane<SAMPLE, FIRST, 2, COUNT>(scene, 1, place, code);
+    } else {
+        write_plane<SAMPLE, FIRST, 1, COUNT>(scene, 1, place, code);
+        write_plane<SAMPLE, FIRST + 1, 1, COUNT>(scene, 2, place, code);
+    }
+}
+
+template <sst_sample SAMPLE, int COUNT>
 DEVICE_FN void write_planes(warp_scene scene, const warp_grid *grid, batch_place place, channels code[COUNT])
 {
-    constexpr bool INTEGER = SAMPLE == SST_SAMPLE_U8 || SAMPLE == SST_SAMPLE_U16;
     const sst_format_info *format = &scene.job->target;
-    if (SHAPE == PASS_ALL && INTEGER && format->plane[0].channels > 1) {
+    if (SAMPLE <= SST_SAMPLE_U16 && format->plane[0].channels > 1) {
         UNROLL
         for (int k = 0; k < COUNT; k++)
             place_packed(code[k].value, format, code[k]);
@@ -99,27 +119,43 @@ DEVICE_FN void write_planes(warp_scene scene, const warp_grid *grid, batch_place
             write_plane<SAMPLE, 0, 4, COUNT>(scene, 0, place, code);
         return;
     }
-    if (SHAPE == PASS_LUMA || (SHAPE == PASS_ALL && grid->first_write == 0))
+    if (grid->first_write == 0)
         write_plane<SAMPLE, 0, 1, COUNT>(scene, 0, place, code);
-    const bool chroma = SHAPE != PASS_LUMA && grid->end_write > 1;
-    if (chroma && INTEGER && format->planes == 2) {
-        write_plane<SAMPLE, 1, 2, COUNT>(scene, 1, place, code);
-    } else if (chroma) {
-        write_plane<SAMPLE, 1, 1, COUNT>(scene, 1, place, code);
-        write_plane<SAMPLE, 2, 1, COUNT>(scene, 2, place, code);
-    }
+    if (grid->end_write > 1)
+        write_chroma<SAMPLE, 1, COUNT>(scene, place, code);
 }
 
-template <pass_shape SHAPE, int COUNT>
+template <int COUNT>
 DEVICE_FN void write_batch(warp_scene scene, const warp_grid *grid, batch_place place, channels code[COUNT])
 {
     const sst_sample sample = scene.job->target.sample;
     if (sample == SST_SAMPLE_U8)
-        write_planes<SHAPE, SST_SAMPLE_U8, COUNT>(scene, grid, place, code);
-    else if (SHAPE != PASS_ALL || sample == SST_SAMPLE_U16)
-        write_planes<SHAPE, SST_SAMPLE_U16, COUNT>(scene, grid, place, code);
+        write_planes<SST_SAMPLE_U8, COUNT>(scene, grid, place, code);
+    else if (sample == SST_SAMPLE_U16)
+        write_planes<SST_SAMPLE_U16, COUNT>(scene, grid, place, code);
     else if (sample == SST_SAMPLE_F16)
-        write_planes<PASS_ALL, SST_SAMPLE_F16, COUNT>(scene, grid, place, code);
+        write_planes<SST_SAMPLE_F16, COUNT>(scene, grid, place, code);
     else
-        write_planes<PASS_ALL, SST_SAMPLE_F32, COUNT>(scene, grid, place, code);
+        write_planes<SST_SAMPLE_F32, COUNT>(scene, grid, place, code);
+}
+
+/* Converts and stores luma, or both of chroma, whose samples are the first of `found` times `unit`. */
+template <bool CHROMA, int COUNT>
+DEVICE_FN void write_apart(warp_scene scene, batch_place place, const channels found[COUNT], float unit)
+{
+    const color_stage *color = &scene.job->color;
+    channels code[COUNT];
+    UNROLL
+    for (int n = 0; n < 2 * COUNT; n++)
+        code[n / 2].value[n % 2] =
+            found[n / 2].value[n % 2] * (unit * color->gain[CHROMA + n % 2]) + color->offset[CHROMA + n % 2];
+    const bool bytes = scene.job->target.sample == SST_SAMPLE_U8;
+    if (CHROMA && bytes)
+        write_chroma<SST_SAMPLE_U8, 0, COUNT>(scene, place, code);
+    else if (CHROMA)
+        write_chroma<SST_SAMPLE_U16, 0, COUNT>(scene, place, code);
+    else if (bytes)
+        write_plane<SST_SAMPLE_U8, 0, 1, COUNT>(scene, 0, place, code);
+    else
+        write_plane<SST_SAMPLE_U16, 0, 1, COUNT>(scene, 0, place, code);
 }

@@ -71,7 +71,8 @@ typedef struct tap_grid {
 MATH_FN tap_line tap_line_along(float x, float y, float length)
 {
     const float reach = 0.86F * length - 0.25F;
-    const float spacing = max_float(clamp_float(0.8F + reach / 24, 1, 1.2F), reach * (1.2F / DENSE_STRETCH));
+    const float spacing =
+        max_float(clamp_float(0.8F + reach * (1.0F / 24), 1, 1.2F), reach * (1.2F / DENSE_STRETCH));
     const float tent = max_float(real_divide(reach, spacing), 1.5F);
     const float step = spacing * stretch_share(length);
     /* Written without choices, which would keep the CPU's loops from being vectorised. */

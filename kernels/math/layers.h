@@ -60,13 +60,6 @@ MATH_FN float layer_middle(const warp_job *job, bool rig, int layer)
     return rig ? 0 : plane_of_face(&job->input, layer).center_x;
 }
 
-/* What scores a layer's positions, masks aside. */
-typedef struct __attribute__((aligned(16))) layer_extent {
-    region area;
-    float per_side; /* For a rig's rectangular crop, one over half its longer side; else 0. */
-    float unit;     /* The score for a pixel of margin. */
-} layer_extent;
-
 MATH_FN layer_extent extent_of_camera(const rig_camera *camera)
 {
     const lens_model *lens = &camera->lens;
@@ -79,7 +72,7 @@ MATH_FN layer_extent extent_of_camera(const rig_camera *camera)
 MATH_FN layer_extent extent_of_layer(const warp_job *job, bool rig, int layer)
 {
     if (rig)
-        return extent_of_camera(&job->rig.cameras[layer]);
+        return job->rig.cameras[layer].extent;
     const layer_extent extent = {face_region(&job->input, layer), 0, 1};
     return extent;
 }
@@ -90,17 +83,23 @@ MATH_FN float extent_margin(const layer_extent *extent, float x, float y)
     return min_float(region_margin(&extent->area, x, y), 1e6F) + LAYER_SLACK;
 }
 
-/* Positive where the layer has content, and higher further in: for a rig, about the angle to the crop's edge.
- * In a rectangular crop it is the product of the distances to a side and to the top or bottom, because with
- * the lesser of them, cameras in a row would tie all along their upper and lower edges. */
-MATH_FN float extent_score(const layer_extent *extent, float x, float y)
+/* For a rectangular crop, the product of the distances to a side and to the top or bottom; else 0. */
+MATH_FN float side_product(const layer_extent *extent, float x, float y)
 {
     const region *area = &extent->area;
     const float across = min_float(x - area->left, area->right - x) + LAYER_SLACK;
     const float down = min_float(y - area->top, area->bottom - y) + LAYER_SLACK;
+    return across * extent->per_side * down;
+}
+
+/* Positive where the layer has content, and higher further in: for a rig, about the angle to the crop's edge.
+ * In a rectangular crop it is side_product, because with the lesser distance,
+ * cameras in a row would tie all along their upper and lower edges. */
+MATH_FN float extent_score(const layer_extent *extent, float x, float y)
+{
     const float margin = extent_margin(extent, x, y);
     const bool in_rectangle = (margin > 0) & (extent->per_side > 0);
-    return (in_rectangle ? across * down * extent->per_side : margin) * extent->unit;
+    return (in_rectangle ? side_product(extent, x, y) : margin) * extent->unit;
 }
 
 /* No score changes by more than this many of its units from one source pixel to the next. */

@@ -62,13 +62,22 @@ MATH_FN float quartet_dot(quartet p, quartet q)
     return p.a * q.a + p.b * q.b + p.c * q.c + p.d * q.d;
 }
 
-/* Mixes each of the four rows of nodes. */
+MATH_FN quartet row_of_nodes(const float node[MESH_NODES], int row)
+{
+#ifdef __CUDA_ARCH__
+    const float4 four = ((const float4 *)node)[row];
+    return quartet_of(four.x, four.y, four.z, four.w);
+#else
+    const float *first = &node[(ptrdiff_t)row * MESH_SIDE];
+    return quartet_of(first[0], first[1], first[2], first[3]);
+#endif
+}
+
+/* Mixes each of the four rows of nodes, which are aligned as a mesh's. */
 MATH_FN quartet mix_rows(const float node[MESH_NODES], quartet across)
 {
-    return quartet_of(quartet_dot(quartet_of(node[0], node[1], node[2], node[3]), across),
-                      quartet_dot(quartet_of(node[4], node[5], node[6], node[7]), across),
-                      quartet_dot(quartet_of(node[8], node[9], node[10], node[11]), across),
-                      quartet_dot(quartet_of(node[12], node[13], node[14], node[15]), across));
+    return quartet_of(quartet_dot(row_of_nodes(node, 0), across), quartet_dot(row_of_nodes(node, 1), across),
+                      quartet_dot(row_of_nodes(node, 2), across), quartet_dot(row_of_nodes(node, 3), across));
 }
 
 MATH_FN quartet cubic_through(quartet value)

@@ -79,13 +79,15 @@ MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch, float
 {
     const sst_format_info *format = &scene.job->source;
     channels mean = {{0}};
-    NO_UNROLL
-    for (int p = 0; p < format->planes; p++) {
+    UNROLL
+    for (int p = 0; p < SST_MAX_PLANES; p++) {
+        if (p == format->planes)
+            break;
         const plane_reader reader = reader_of(scene, true, patch->camera, p);
         channels sum = {{0}};
         FOR_EACH_MEMBER (n) {
             const float across = ((float)n + 0.5F) * (2.0F / TEAM_SIZE) - 1;
-            const float down = ((float)(n * 7 % TEAM_SIZE) + 0.5F) * (2.0F / TEAM_SIZE) - 1;
+            const float down = ((float)(n * 7 & (TEAM_SIZE - 1)) + 0.5F) * (2.0F / TEAM_SIZE) - 1;
             const float x = patch->x + across * patch->spread.across_x + down * patch->spread.down_x;
             const float y = patch->y + across * patch->spread.across_y + down * patch->spread.down_y;
             const int column = (int)floorf(x * reader.plane.scale_x + reader.plane.offset_x + 0.5F);
@@ -95,11 +97,11 @@ MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch, float
             if (p == 0)
                 detail[SLOT(n)] = format->plane[0].channels > 1 ? sample.value[1] : sample.value[0];
         }
-        UNROLL
-        for (int c = 0; c < 3; c++)
-            sum.value[c] = team_sum(sum.value[c]);
         place_channels(mean.value, format, p, sum);
     }
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        mean.value[c] = team_sum(mean.value[c]);
     const rig_view *rig = &scene.job->rig;
     if (rig->corrects_light)
         correct_light(rig, &rig->cameras[patch->camera], patch->x, patch->y, mean.value);
@@ -140,7 +142,7 @@ MATH_FN float signal_of(const seam_work *work, const patch_reading *reading, int
     return real_divide(reading->mean[component] - work->zero[component], work->span);
 }
 
-/* Patches near black or white say nothing of the exposure. */
+/* For a team. Patches near black or white say nothing of the exposure. */
 MATH_FN void add_to_exposure(const warp_job *job, const seam_work *work, int pair,
                              const patch_reading seen[2])
 {
@@ -151,11 +153,14 @@ MATH_FN void add_to_exposure(const warp_job *job, const seam_work *work, int pai
     if (!telling)
         return;
     pair_sums *sums = &work->history[*work->slot * work->pair_count + pair];
-    add_atomically(&sums->count, 1);
-    for (int side = 0; side < 2; side++)
-        for (int c = 0; c < (job->source.model == SST_MODEL_GRAY ? 1 : 3); c++)
-            add_atomically(&sums->sum[side][c],
-                           (int)(signal_of(work, &seen[side], c) * (float)EXPOSURE_UNIT));
+    /* A member for each sum, so that the GPU adds them all in one request. */
+    FOR_TEAM (k, 7) {
+        const int side = k / 3 % 2;
+        const int c = k % 3;
+        const int term = k == 6 ? 1 : (int)(signal_of(work, &seen[side], c) * (float)EXPOSURE_UNIT);
+        if (c == 0 || job->source.model != SST_MODEL_GRAY)
+            add_atomically(k == 6 ? &sums->count : &sums->sum[side][c], term);
+    }
 }
 
 /* For a team. `scene` needs no view. */
@@ -174,13 +179,14 @@ MATH_FN void measure_probe(warp_scene scene, const seam_work *work, int index)
                 own[SLOT(n)] = k ? own[SLOT(n)] : detail[SLOT(n)];
             }
             const patch_reading seen = {{mean.value[0], mean.value[1], mean.value[2]},
-                                        variance_of_gap(detail, own)};
+                                        k ? variance_of_gap(detail, own) : 0};
             found = seen;
         }
         if (TEAM_RANK == 0)
             readings[k] = found;
     }
-    if (TEAM_RANK == 0 && work->matches && probe->pair >= 0)
+    team_sync();
+    if (work->matches && probe->pair >= 0)
         add_to_exposure(scene.job, work, probe->pair, readings);
 }
 

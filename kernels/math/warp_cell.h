@@ -97,7 +97,7 @@ typedef struct score_range {
 MATH_FN void bound_scores(score_range *range, const survey *points, const warp_job *job, int id)
 {
     const rig_camera *camera = &job->rig.cameras[id];
-    const layer_extent extent = extent_of_camera(camera);
+    const layer_extent extent = camera->extent;
     const float doubt = point_gap(points) * SCORE_SLOPE * extent.unit;
     bool masked = false;
     bool cut = false;

@@ -27,19 +27,21 @@ typedef struct survey {
     float x[TEAM_SLOTS], y[TEAM_SLOTS];
 } survey;
 
-MATH_FN float check_parameter(int index)
+/* Each digit of `places`, from the lowest, is a place in eighths of the cell: four for the nodes, and four
+ * for the points between them. */
+MATH_FN float point_parameter(uint32_t places, int point, int index)
 {
-    return index == 3 ? 1 : (float)(index - 1) * 0.8F;
+    return (float)(int)(places >> ((point & MESH_NODES) + 4 * index) & 15) / 4 - 1;
 }
 
 MATH_FN float point_across(int point)
 {
-    return point < MESH_NODES ? node_parameter(point & 3) : check_parameter(point & 3);
+    return point_parameter(0x87418620U, point, point & 3);
 }
 
 MATH_FN float point_down(int point)
 {
-    return point < MESH_NODES ? node_parameter(point >> 2) : -check_parameter(3 - (point >> 2 & 3));
+    return point_parameter(0x74108620U, point, point >> 2 & 3);
 }
 
 /* From a position in the destination frame to the mesh's parameter. */
@@ -166,15 +168,15 @@ MATH_FN bool shows_whole_sphere(const camera_model *input)
     return input->edges == (EDGE_WRAPS | EDGE_TOP_POLE | EDGE_BOTTOM_POLE);
 }
 
-MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bool rig, int id)
+/* Counts the points from an origin in their midst, which it returns. The team must sync afterwards. */
+MATH_FN mask_point lay_nodes(cell_layer *layer, survey *points, int id, float period)
 {
-    const float origin_x = floorf(team_value(points->x, CENTER_POINT));
-    const float origin_y = floorf(team_value(points->y, CENTER_POINT));
-    const float period = layer_period(job, rig, id);
+    const mask_point origin = {floorf(team_value(points->x, CENTER_POINT)),
+                               floorf(team_value(points->y, CENTER_POINT))};
     team_sync();
     FOR_EACH_MEMBER (n) {
-        points->x[SLOT(n)] = nearest_turn(points->x[SLOT(n)] - origin_x, 0, period);
-        points->y[SLOT(n)] -= origin_y;
+        points->x[SLOT(n)] = nearest_turn(points->x[SLOT(n)] - origin.x, 0, period);
+        points->y[SLOT(n)] -= origin.y;
         if (n < MESH_NODES) {
             layer->patch.x[n] = points->x[SLOT(n)];
             layer->patch.y[n] = points->y[SLOT(n)];
@@ -182,13 +184,22 @@ MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bo
     }
     if (TEAM_RANK == 0) {
         layer->id = id;
+        layer->leeway = 1;
+        layer->origin_x = origin.x;
+        layer->origin_y = origin.y;
+    }
+    return origin;
+}
+
+MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bool rig, int id)
+{
+    const float period = layer_period(job, rig, id);
+    const mask_point origin = lay_nodes(layer, points, id, period);
+    if (TEAM_RANK == 0) {
         if (rig || !shows_whole_sphere(&job->input))
             layer->extent = extent_of_layer(job, rig, id);
-        layer->leeway = 1;
-        layer->origin_x = origin_x;
-        layer->origin_y = origin_y;
         layer->period = period;
-        layer->middle = layer_middle(job, rig, id) - origin_x;
+        layer->middle = layer_middle(job, rig, id) - origin.x;
     }
     team_sync();
 }

@@ -14,7 +14,8 @@ typedef struct warp_planes {
 /* An input frame. Its first plane's data is NULL if the rig's camera has no picture this time. */
 typedef struct warp_frame {
     warp_planes planes;
-    unsigned long long texture[SST_MAX_PLANES]; /* Bilinear, wrapping in x; all 0 if they are not used. */
+    unsigned long long texture[SST_MAX_PLANES]; /* With the filter, wrapping in x; all 0 if unused. */
+    float per_sample[2][2]; /* One over the width and height of the first texture, and of the others. */
 } warp_frame;
 
 /* One eye of one output. */
@@ -46,7 +47,15 @@ typedef struct shade_map {
     float left, top, cells_per_pixel;
 } shade_map;
 
+/* What scores a layer's positions, masks aside. */
+typedef struct __attribute__((aligned(16))) layer_extent {
+    region area;
+    float per_side; /* For a rig's rectangular crop, one over half its longer side; else 0. */
+    float unit;     /* The score for a pixel of margin. */
+} layer_extent;
+
 typedef struct rig_camera {
+    layer_extent extent;
     lens_model lens;
     mat3 from_world;
     float reach; /* How far from the axis, along a chord of the unit sphere, it sees. */

@@ -190,10 +190,3 @@ MATH_FN int most_span_taps(sst_filter filter, float length)
 {
     return (int)(2 * filter_radius(filter) * length / (float)span_step(length) + 0.999F);
 }
-
-MATH_FN tap_span span_within(tap_span span, int low, int end)
-{
-    span.first = max_int(span.first, low);
-    span.last = min_int(span.last, end - 1);
-    return span;
-}

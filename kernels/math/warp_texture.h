@@ -27,21 +27,15 @@ typedef struct texture_scale {
     float unit;
 } texture_scale;
 
-MATH_FN texture_scale scale_of_texture(const warp_job *job, const warp_frame *frame, int plane)
+MATH_FN float texture_unit(const sst_format_info *format)
 {
-    const sst_plane_info *layout = &job->source.plane[plane];
-    const float largest = job->source.sample_size == 1 ? 255.0F : 65535.0F;
-    return {real_divide(1, (float)subsampled(frame->planes.width, layout->shift_x)),
-            real_divide(1, (float)subsampled(frame->planes.height, layout->shift_y)),
-            sample_is_float(job->source.sample) ? 1 : largest};
+    const float largest = format->sample_size == 1 ? 255.0F : 65535.0F;
+    return sample_is_float(format->sample) ? 1 : largest;
 }
 
-/* The factor and the offset that take x, and then y, from a layer's positions to its texture's coordinates.
- */
-MATH_FN float4 map_to_texture(const layer_plane *plane, texture_scale texture)
+MATH_FN texture_scale scale_of_texture(const warp_frame *frame, int plane, float unit)
 {
-    return {plane->scale_x * texture.per_column, (plane->offset_x + 0.5F) * texture.per_column,
-            plane->scale_y * texture.per_row, (plane->offset_y + 0.5F) * texture.per_row};
+    return {frame->per_sample[plane > 0][0], frame->per_sample[plane > 0][1], unit};
 }
 
 template <int CHANNELS> DEVICE_FN channels fetch(cudaTextureObject_t object, float s, float t)
@@ -119,7 +113,7 @@ DEVICE_FN bool filter_by_texture(channels *sum, warp_scene scene, bool rig, int 
             return false;
         far_share = taps.major.count > 1 ? 0 : max_float(-v, v - (float)(plane->box.bottom - 1));
     }
-    const texture_scale texture = scale_of_texture(scene.job, frame, index);
+    const texture_scale texture = scale_of_texture(frame, index, texture_unit(&scene.job->source));
     NO_UNROLL
     for (int far = 0; far <= (far_share > 0); far++) {
         const float s = (u + 0.5F) * texture.per_column + (far ? 0.5F : 0);

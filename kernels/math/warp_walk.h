@@ -36,11 +36,9 @@ COLD_FN int run_on_face(const warp_view *view, int x, int y, int dx, int dy, int
     return inside;
 }
 
-/* The face that holds all of a box, or -1. */
-COLD_FN int face_of_box(const warp_view *view, pixel_box box)
+COLD_FN bool on_one_face(const warp_view *view, pixel_box box)
 {
-    const int face = view_face_at(view, box.left, box.top);
-    return view_face_at(view, box.right - 1, box.bottom - 1) == face ? face : -1;
+    return view_face_at(view, box.left, box.top) == view_face_at(view, box.right - 1, box.bottom - 1);
 }
 
 /* The largest box at the top left of `rest` that lies on one face of the output, and whose bottom also suits
@@ -64,7 +62,7 @@ MATH_FN bool next_piece(const warp_view *view, pixel_box whole, pixel_box *piece
         rest.top = piece->bottom;
     if (box_is_empty(rest))
         return false;
-    *piece = view->model.layout == LAYOUT_SINGLE ? rest : first_piece(view, rest);
+    *piece = view->model.layout == LAYOUT_SINGLE || on_one_face(view, rest) ? rest : first_piece(view, rest);
     return true;
 }
 

@@ -2,6 +2,8 @@
  * OpenCV. */
 #include "bench/warp.h"
 
+#include "bench/harness.h"
+
 static const warp_view panorama = {"", 7680, 3840, .camera = {0}};
 static const warp_view fisheye = {
     "fisheye ", 3840, 3840, .camera = {.projection = SST_PROJECTION_FISHEYE, .mount = SST_MOUNT_CEILING}};
@@ -95,18 +97,17 @@ static warp_view detector_view(int index)
         .camera = {.yaw = 60.0 * (index % 6) + 1.75 * (ring & ~1), .pitch = ring % 2 ? 30 : -30, .fov = 90}};
 }
 
+typedef struct tensor_job {
+    warp_job warp;
+    int views;
+    sst_view outputs[BENCH_SETS][MOST_VIEWS];
+} tensor_job;
+
 static int warp_to_tensor(void *context, int set)
 {
-    const warp_job *job = context;
-    const int views = job->dst->frame->width / VIEW_SIDE * (job->dst->frame->height / VIEW_SIDE);
-    sst_view outputs[MOST_VIEWS];
-    for (int i = 0; i < views; i++) {
-        outputs[i].camera = detector_view(i).camera;
-        BENCH_REQUIRE(sst_frame_tensor(&outputs[i].frame, job->dst->frame[set].plane[0].data, i,
-                                       SST_FORMAT_RGBP_F32, VIEW_SIDE, VIEW_SIDE, bench_memory()));
-    }
-    const sst_view input = {job->src->frame[set], job->source.camera};
-    return sst_warp_run(job->state, outputs, views, &input, bench_stream());
+    const tensor_job *job = context;
+    const sst_view input = {job->warp.src->frame[set], job->warp.source.camera};
+    return sst_warp_run(job->warp.state, job->outputs[set], job->views, &input, bench_stream());
 }
 
 /* The tensor lies in one large frame, whose rows and planes follow each other without a gap. */
@@ -132,13 +133,22 @@ void run_tensor_case(sst_memory memory, const warp_view *source, int views, int 
                      traits & WARP_ALIASED ? "" : " antialiased"))
         return;
     const int down = min_int(views, MOST_VIEWS_DOWN);
-    warp_job job = {.source = *source,
-                    .dst = bench_noise(SST_FORMAT_RGBP_F32, views / down * VIEW_SIDE, down * VIEW_SIDE),
-                    .src = warp_source(source, SST_FORMAT_NV12, true)};
-    time_ours(warp_to_tensor, &job,
-              (bench_check){job.dst, expected_in_tensor, .tolerance = 0.03, .outliers = 0.02}, traits);
+    static tensor_job tensor;
+    warp_job *job = &tensor.warp;
+    *job = (warp_job){.source = *source,
+                      .dst = bench_noise(SST_FORMAT_RGBP_F32, views / down * VIEW_SIDE, down * VIEW_SIDE),
+                      .src = warp_source(source, SST_FORMAT_NV12, true)};
+    tensor.views = views;
+    for (int n = 0; n < set_count() * views; n++) {
+        sst_view *output = &tensor.outputs[n / views][n % views];
+        output->camera = detector_view(n % views).camera;
+        BENCH_REQUIRE(sst_frame_tensor(&output->frame, job->dst->frame[n / views].plane[0].data, n % views,
+                                       SST_FORMAT_RGBP_F32, VIEW_SIDE, VIEW_SIDE, memory));
+    }
+    time_ours(warp_to_tensor, job,
+              (bench_check){job->dst, expected_in_tensor, .tolerance = 0.03, .outliers = 0.02}, traits);
     const warp_view first = detector_view(0);
-    print_limit(&job, views * warp_coverage(&first, source), traits);
+    print_limit(job, views * warp_coverage(&first, source), traits);
     bench_end();
 }
 

@@ -136,11 +136,15 @@ sst_status check_destinations_apart(const sst_frame *first, size_t stride, int c
     listed_plane *planes = malloc((size_t)count * format->planes * sizeof *planes);
     if (!planes)
         return FAIL(SST_ERR_MEMORY, "cannot allocate a list of %d destinations", count);
-    /* Listed plane by plane, tiles of one frame are in order already. */
+    /* Listed plane by plane, tiles of one frame are in order already; frame by frame, the items of a tensor.
+     */
+    const sst_frame *second = (const sst_frame *)((const char *)first + stride);
+    const bool by_frame = (uintptr_t)second->plane[0].data > (uintptr_t)first->plane[format->planes - 1].data;
     for (int i = 0; i < count; i++) {
         const sst_frame *frame = (const sst_frame *)((const char *)first + (size_t)i * stride);
         for (int p = 0; p < format->planes; p++)
-            planes[p * count + i] = (listed_plane){rows_of(frame, format, p), i};
+            planes[by_frame ? i * format->planes + p : p * count + i] =
+                (listed_plane){rows_of(frame, format, p), i};
     }
     const sst_status status = check_planes_apart(planes, format->planes * count);
     free(planes);

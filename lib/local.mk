@@ -242,9 +242,11 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/texture_handles.c \
 	kernels/cuda/warp.cu \
 	kernels/cuda/warp_column.h \
+	kernels/cuda/warp_deal.h \
 	kernels/cuda/warp_direct.h \
 	kernels/cuda/warp_direct_adjust.h \
 	kernels/cuda/warp_direct_layer.h \
+	kernels/cuda/warp_direct_passes.h \
 	kernels/cuda/warp_direct_plan.h \
 	kernels/cuda/warp_direct_survey.h \
 	kernels/cuda/warp_general.h \

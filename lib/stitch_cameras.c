@@ -17,7 +17,11 @@ void free_stitch_layout(stitch_layout *layout)
 
 rig_view rig_of_layout(const stitch_layout *layout)
 {
+    float focal = 0;
+    for (int i = 0; i < layout->count; i++)
+        focal = fmaxf(focal, layout->cameras[i].lens.camera.focal_x);
     return (rig_view){.count = layout->count,
+                      .focal = focal,
                       .cameras = layout->cameras,
                       .polygon_ends = layout->polygon_ends,
                       .corners = layout->corners,

@@ -32,6 +32,7 @@ void sst_warp_destroy(sst_warp *warp)
     RELEASE_ON_CUDA(frame_textures_destroy(warp->textures));
     destroy_stitch_plan(warp->stitch);
     free(warp->views);
+    free(warp->outputs);
     free(warp);
 }
 
@@ -117,35 +118,50 @@ sst_status plan_job(warp_job *job, const sst_warp *warp, const sst_frame *dst, c
     return SST_OK;
 }
 
-static sst_status reserve_views(sst_warp *warp, int count)
+/* An output makes at most two views. */
+static sst_status reserve_outputs(sst_warp *warp, int count)
 {
-    if (count <= warp->view_room)
+    if (count <= warp->output_room)
         return SST_OK;
-    warp_view *views = realloc(warp->views, (size_t)count * sizeof *views);
-    if (!views)
-        return FAIL(SST_ERR_MEMORY, "cannot allocate %d views", count);
-    warp->views = views;
-    warp->view_room = count;
+    free(warp->views);
+    free(warp->outputs);
+    warp->views = calloc(2 * (size_t)count, sizeof *warp->views);
+    warp->outputs = calloc((size_t)count, sizeof *warp->outputs);
+    warp->output_room = warp->views && warp->outputs ? count : 0;
+    return warp->output_room ? SST_OK : FAIL(SST_ERR_MEMORY, "cannot allocate %d views", count);
+}
+
+static sst_status plan_output(planned_output *kept, const sst_view *output)
+{
+    const sst_frame *frame = &output->frame;
+    /* NOLINTNEXTLINE(*-memory-comparison,cert-exp42-c,cert-flp37-c): at worst it plans again. */
+    const bool same = memcmp(&kept->camera, &output->camera, sizeof kept->camera) == 0;
+    if (same && kept->width == frame->width && kept->height == frame->height)
+        return SST_OK;
+    kept->width = 0;
+    TRY(plan_camera(&kept->plan, &output->camera, frame->width, frame->height, CAMERA_OUTPUT));
+    memcpy(&kept->camera, &output->camera, sizeof kept->camera);
+    kept->width = frame->width;
+    kept->height = frame->height;
     return SST_OK;
 }
 
 sst_status plan_views(sst_warp *warp, int *view_count, const sst_view *outputs, int count,
                       const camera_plan *input)
 {
-    TRY(reserve_views(warp, 2 * count));
+    TRY(reserve_outputs(warp, count));
     *view_count = 0;
     for (int i = 0; i < count; i++) {
         const sst_frame *frame = &outputs[i].frame;
-        camera_plan output;
-        TRY(blame_output(plan_camera(&output, &outputs[i].camera, frame->width, frame->height, CAMERA_OUTPUT),
-                         i, count));
-        for (int eye = 0; eye < output.eyes; eye++)
+        TRY(blame_output(plan_output(&warp->outputs[i], &outputs[i]), i, count));
+        const camera_plan *output = &warp->outputs[i].plan;
+        for (int eye = 0; eye < output->eyes; eye++)
             warp->views[(*view_count)++] = (warp_view){
                 .planes = planes_of_frame(frame),
-                .model = output.model,
-                .rotation = input ? rotation_between(&output.to_world, &input->to_world) : output.to_world,
-                .left = (uint16_t)output.eye[eye].x,
-                .top = (uint16_t)output.eye[eye].y,
+                .model = output->model,
+                .rotation = input ? rotation_between(&output->to_world, &input->to_world) : output->to_world,
+                .left = (uint16_t)output->eye[eye].x,
+                .top = (uint16_t)output->eye[eye].y,
                 .input_left = (uint16_t)(input ? input->eye[eye].x : 0),
                 .input_top = (uint16_t)(input ? input->eye[eye].y : 0),
             };

@@ -7,11 +7,19 @@
 
 typedef struct stitch_plan stitch_plan;
 
+/* An output of the latest call. Views mostly stand still, and planning many takes longer than a launch. */
+typedef struct planned_output {
+    sst_camera camera;
+    int width, height; /* 0 while there is no plan. */
+    camera_plan plan;
+} planned_output;
+
 struct sst_warp {
+    planned_output *outputs;
     sst_warp_params params;
     frame_textures *textures;
     warp_view *views; /* Scratch for one call. */
-    int view_room;
+    int output_room;
     stitch_plan *stitch; /* NULL without a rig. */
 };
 

@@ -2,6 +2,7 @@
 #include "tests/support/take.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const sst_camera level = {0};
 
@@ -199,6 +200,59 @@ START_TEST(uncovered_areas_are_black_with_no_rim)
 }
 END_TEST
 
+/* Six cameras on the faces of a cube, each with ramps of its own, so that every weight shows. */
+static take cube_of_ramps(sst_format format)
+{
+    sst_rig_camera cameras[6];
+    for (int i = 0; i < 6; i++)
+        cameras[i] = (sst_rig_camera){.frame = i,
+                                      .lens = SST_LENS_FULL_FRAME_FISHEYE,
+                                      .fov = 128,
+                                      .yaw = i < 4 ? 90 * i : 0,
+                                      .pitch = i < 4 ? 0 : 180 * i - 810,
+                                      .roll = i < 4 && i % 2 == 0 ? 0 : 90};
+    const take taken = take_new(rig_of(cameras, 6), format, (sst_size){1600, 1200}, PLACED_ALIGNED);
+    for (int i = 0; i < 6 * 4; i++) {
+        const picture *image = &taken.image[i / 4];
+        const int c = i % 4;
+        const double code = (picture_peak(image) + 1) / 256;
+        for (int y = 0; picture_has(image, c) && y < picture_height(image, c); y++)
+            for (int x = 0; x < picture_width(image, c); x++)
+                picture_set(image, c, x, y, code * (100 + (i * 7) % 20 + abs((x + 2 * y) % 64 - 32) / 2.0));
+        picture_send(image);
+    }
+    return taken;
+}
+
+/* Only at the size of real video does the GPU take its fastest ways along the seams. */
+START_TEST(a_large_stitch_is_the_same_on_both_back_ends)
+{
+    static const struct {
+        sst_format format;
+        sst_blend blend;
+        bool plain;
+    } rounds[] = {{SST_FORMAT_NV12, SST_BLEND_FEATHER, true},
+                  {SST_FORMAT_NV12, SST_BLEND_MULTIBAND, false},
+                  {SST_FORMAT_YUV420P10, SST_BLEND_FEATHER, false},
+                  {SST_FORMAT_BGRA, SST_BLEND_MULTIBAND, false}};
+    const sst_memory memories[] = {SST_MEMORY_HOST, SST_MEMORY_CUDA};
+    shot output[2];
+    for (int i = 0; i < 2; i++) {
+        test_memory = memories[i];
+        take taken = cube_of_ramps(rounds[_i].format);
+        output[i] =
+            shot_new(rounds[_i].format, 4096, 2048, PLACED_ALIGNED, (sst_camera){.yaw = 20, .pitch = 10});
+        run_stitch(&output[i], &taken, &(sst_warp_params){.no_antialias = rounds[_i].plain},
+                   (sst_stitch_params){.blend = rounds[_i].blend, .no_match_exposure = rounds[_i].plain});
+        take_free(&taken);
+    }
+    const double code = (picture_peak(&output[0].image) + 1) / 256;
+    ck_assert_double_le(largest_difference(&output[0].image, &output[1].image), 2 * code);
+    shot_free(&output[0]);
+    shot_free(&output[1]);
+}
+END_TEST
+
 int main(void)
 {
     const test_case cases[] = {
@@ -209,6 +263,7 @@ int main(void)
         {parallax_paints_no_ghost, ON_BOTH, 1},
         {brightness_is_blended_where_no_detail_agrees, ON_BOTH, 1},
         {uncovered_areas_are_black_with_no_rim, ON_BOTH, 4 * BLEND_COUNT},
+        {a_large_stitch_is_the_same_on_both_back_ends, ON_GPU, 4},
     };
     return RUN_CASES(cases);
 }

@@ -53,6 +53,22 @@ START_TEST(common_views_of_video_are_accurate)
 }
 END_TEST
 
+/* From this size on, the GPU takes cells two at a time. The sphere's odd height leaves the last one short. */
+START_TEST(very_large_views_are_accurate_and_whole)
+{
+    shot input = shot_shaped(_i ? SST_FORMAT_YUV420P10 : SST_FORMAT_NV12, SIDE, (sst_camera){0});
+    const sst_camera pose = camera_anywhere(SST_PROJECTION_EQUIRECT);
+    shot output = shot_new(input.image.frame.format, 4100, 2051, PLACED_ALIGNED, pose);
+    const double codes[4] = {60, 70, 80};
+    shot_fill(&input, codes);
+    run_warp(&output, &input, NULL);
+    assert_filled(&output.image, codes);
+    picture_fill_noise(&input.image);
+    check_and_free(output, &input, SST_FILTER_LINEAR);
+    shot_free(&input);
+}
+END_TEST
+
 /* A strip round the equator has the pixels per degree of the widest panorama, without its memory. */
 START_TEST(the_widest_frames_keep_their_precision)
 {
@@ -73,6 +89,7 @@ int main(void)
         {a_panorama_goes_to_every_projection, ON_BOTH, 1},
         {every_projection_goes_to_a_panorama, ON_BOTH, PROJECTION_COUNT},
         {common_views_of_video_are_accurate, ON_BOTH, 3},
+        {very_large_views_are_accurate_and_whole, ON_GPU, 2},
         {the_widest_frames_keep_their_precision, ON_BOTH, 1},
     };
     return RUN_CASES(cases);

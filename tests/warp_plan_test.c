@@ -281,6 +281,37 @@ START_TEST(twelve_views_take_one_launch)
 }
 END_TEST
 
+/* Launches overlap, yet each must see all that the one before it wrote, and nothing older in a cache. */
+START_TEST(each_warp_reads_what_the_last_one_wrote)
+{
+    enum { TURNS = 40 };
+    const sst_warp_params params = {.filter = _i ? SST_FILTER_CUBIC : SST_FILTER_NEAREST,
+                                    .no_antialias = true};
+    shot noise = shot_noise(SST_FORMAT_NV12, 1024, 512, PLACED_ALIGNED, (sst_camera){0});
+    shot pair[2][2];
+    for (int waits = 0; waits < 2; waits++) {
+        shot *both = pair[waits];
+        both[0] = shot_new(SST_FORMAT_NV12, 1024, 512, PLACED_ALIGNED, (sst_camera){.yaw = 100, .roll = 5});
+        both[1] = shot_new(SST_FORMAT_NV12, 1024, 512, PLACED_ALIGNED, (sst_camera){0});
+        sst_warp *warp = NULL;
+        assert_ok(sst_warp_create(&warp, &params));
+        for (int turn = 0; turn < TURNS; turn++) {
+            shot last = turn ? both[!(turn % 2)] : noise;
+            last.camera = (sst_camera){.yaw = 7.3 * turn};
+            queue_warp(warp, &both[turn % 2], &last);
+            if (waits)
+                assert_ok(sst_stream_wait(test_stream));
+        }
+        picture_fetch(&both[1].image);
+        sst_warp_destroy(warp);
+    }
+    ck_assert_double_eq(largest_difference(&pair[0][1].image, &pair[1][1].image), 0);
+    for (int i = 0; i < 4; i++)
+        shot_free(&pair[i / 2][i % 2]);
+    shot_free(&noise);
+}
+END_TEST
+
 int main(void)
 {
     const test_case cases[] = {
@@ -292,6 +323,7 @@ int main(void)
         {more_frames_than_a_cache_holds, ON_BOTH, 1},
         {one_address_may_hold_different_frames, ON_BOTH, 1},
         {a_graph_replays_on_new_pixels, ON_GPU, 2 * FILTER_COUNT},
+        {each_warp_reads_what_the_last_one_wrote, ON_GPU, 2},
         {twelve_views_take_one_launch, ON_GPU, 2},
     };
     return RUN_CASES(cases);

@@ -1,37 +1,22 @@
-/* Deals the cells of up to a launch's worth of views out to warps of threads. */
+/* The warp's kernel, and its launch for as many views as fit among its parameters. */
 #include "kernels/cuda/warp.h"
 
 #include "kernels/cuda/check.h"
 #include "kernels/cuda/early_launch.h"
+#include "kernels/cuda/warp_deal.h"
 #include "kernels/cuda/warp_direct.h"
 #include "kernels/cuda/warp_pass.h"
 #include <stitchstage/rig.h>
 
-enum {
-    PARAMETER_BYTES = 4096,
-    /* Round an input's pole, cells take tens of times longer than others, and would finish last on their own.
-     * So those in a zone of this many cells come first, each cut into parts for many warps. */
-    ZONE_COLUMNS = 15,
-    ZONE_ROWS = 5,
-    CELL_PARTS = CELL_SIDE / PART_SIDE,
-    ZONE_PARTS = ZONE_COLUMNS * ZONE_ROWS * CELL_PARTS * CELL_PARTS,
-    ZONES = 2,
-    NO_ZONE = -ZONE_ROWS,
-};
+enum { PARAMETER_BYTES = 4096 };
 
 /* The warps of a block run the same code at about the same time, so the more there are, the less of it is
  * fetched. Tiles leave room for only a few. */
 template <typename way> constexpr int BLOCK_WARPS = std::is_same_v<way, by_texture> ? 8 : 4;
-template <typename way> constexpr int ZONE_BLOCKS = (ZONE_PARTS + BLOCK_WARPS<way> - 1) / BLOCK_WARPS<way>;
-
-/* The top left cell of each zone. */
-struct slow_zones {
-    short2 corner[ZONES];
-};
 
 struct launched_view {
     warp_view view;
-    slow_zones zones;
+    view_deal deal;
 };
 
 /* Frames fill the room from its start and views from its end, so the fewer the cameras, the more views fit.
@@ -42,58 +27,15 @@ struct warp_launch {
     warp_job job;
     direct_plan direct;
     int zone_block_rows; /* How many rows of the grid serve the zones. */
-    int stack;           /* How many cells, one below the other, a warp starts with as one. */
-    int tile_size;       /* Bytes for each warp. */
+    int tile_size;       /* The most of any view. */
     union {
         warp_frame frame[SST_MAX_RIG_CAMERAS];
         launched_view view[VIEWS];
     };
 };
 
-/* A zone that passes the view's side goes on at the other, as a pole on a panorama's seam needs. */
-DEVICE_FN bool in_zone(short2 corner, int columns, int column, int row)
-{
-    return (unsigned)(row - corner.y) < ZONE_ROWS &&
-           (column - corner.x + (column < corner.x ? columns : 0)) < ZONE_COLUMNS;
-}
-
-/* The pixels that a warp renders, if any. */
-template <typename way>
-DEVICE_FN pixel_box find_pixels(int warp, const launched_view *own, int zone_block_rows, int stack)
-{
-    const short2 *corner = own->zones.corner;
-    const int columns = divide_up(own->view.model.width, CELL_SIDE);
-    const int rows = divide_up(own->view.model.height, CELL_SIDE);
-    const int turn = (int)blockIdx.y - zone_block_rows;
-    if (turn >= 0) {
-        const int column = (int)blockIdx.x * BLOCK_WARPS<way> + warp;
-        const int stacks = (rows + stack - 1) >> lowest_bit(stack);
-        int first = row_in_turn(turn, stacks) * stack;
-        int end = turn < stacks ? first + stack : first;
-        for (int zone = 0; zone < ZONES && zone_block_rows; zone++) {
-            if (in_zone(corner[zone], columns, column, first))
-                first = corner[zone].y + ZONE_ROWS;
-            else if (in_zone(corner[zone], columns, column, end - 1))
-                end = corner[zone].y;
-        }
-        const pixel_box pixels = view_pixels(&own->view);
-        return box_cut(box_moved(box_of(0, first * CELL_SIDE, CELL_SIDE, end * CELL_SIDE),
-                                 pixels.left + column * CELL_SIDE, pixels.top),
-                       pixels);
-    }
-    /* Neighbouring parts lie far apart in the grid, and so on different multiprocessors. */
-    const unsigned block = blockIdx.y * gridDim.x + blockIdx.x;
-    const unsigned zone = block / ZONE_BLOCKS<way>;
-    const int part = (int)(block % ZONE_BLOCKS<way>)+warp * ZONE_BLOCKS<way>;
-    const int across = part % (ZONE_COLUMNS * CELL_PARTS);
-    if (zone >= ZONES || part >= ZONE_PARTS || across / CELL_PARTS >= columns)
-        return {};
-    const int x = (corner[zone].x * CELL_PARTS + across) % (columns * CELL_PARTS);
-    const int y = corner[zone].y * CELL_PARTS + part / (ZONE_COLUMNS * CELL_PARTS);
-    if (y < 0 || (zone > 0 && in_zone(corner[0], columns, x / CELL_PARTS, y / CELL_PARTS)))
-        return {};
-    return cell_of_view(&own->view, PART_SIDE, x, y);
-}
+static_assert(sizeof(warp_launch) <= PARAMETER_BYTES);
+static_assert(sizeof(warp_launch::frame) + sizeof(launched_view) <= sizeof(warp_launch::view));
 
 /* The walk lies in shared memory, so that it takes no registers from the passes. Returns what `step` does. */
 template <typename function> DEVICE_FN bool step_walk(cell_scratch *scratch, function step)
@@ -153,13 +95,14 @@ static __global__ void __launch_bounds__(BLOCK_WARPS<way> *TEAM_SIZE, std::is_sa
             fill_phase_table(launch.job.filter);
     }
     const int warp = team_least((int)threadIdx.x / TEAM_SIZE); /* Shows the compiler that it is uniform. */
-    const pixel_box whole = find_pixels<way>(warp, own, launch.zone_block_rows, launch.stack);
+    const pixel_box whole =
+        pixels_of_warp<BLOCK_WARPS<way>>(warp, &own->view, own->deal, launch.zone_block_rows);
     if (team_any(box_is_empty(whole)))
         return;
-    const tile_room room = {warp * launch.tile_size, (warp + 1) * launch.tile_size};
+    const tile_room room = {warp * launch.tile_size, warp * launch.tile_size + own->deal.tile_size};
     cell_scratch *scratch = &block_scratch[warp];
     step_walk(scratch, [&](cell_walk *walk) {
-        *walk = walk_over(whole, launch.stack * CELL_SIDE);
+        *walk = walk_over(whole, own->deal.height);
         return next_cell(walk, scene.view);
     });
     for (;;) {
@@ -186,58 +129,19 @@ static __global__ void __launch_bounds__(BLOCK_WARPS<way> *TEAM_SIZE, std::is_sa
     }
 }
 
-/* A view so small that it would leave most of the GPU idle is one zone. Returns how many zones there are. */
-static int find_zones(slow_zones *zones, const warp_job *job, const warp_view *view)
-{
-    const camera_model *model = &view->model;
-    *zones = {{{0, NO_ZONE}, {0, NO_ZONE}}};
-    if (model->width <= ZONE_COLUMNS * CELL_SIDE && model->height <= ZONE_ROWS * CELL_SIDE &&
-        job->antialias) {
-        zones->corner[0] = {0, 0};
-        return 1;
-    }
-    int count = 0;
-    for (int pole = 0; pole < ZONES && !job->rig.count; pole++) {
-        int face;
-        float x;
-        float y;
-        if ((job->input.edges & (pole ? EDGE_BOTTOM_POLE : EDGE_TOP_POLE)) &&
-            locate_ray(model, vec3_scale(view->rotation.y, pole ? 1 : -1), &face, &x, &y))
-            zones->corner[count++] = {
-                (short)wrap_index((int)x / CELL_SIDE - ZONE_COLUMNS / 2, divide_up(model->width, CELL_SIDE)),
-                (short)((int)y / CELL_SIDE - ZONE_ROWS / 2)};
-    }
-    return count;
-}
-
-/* Enough for all planes of a cell at its own scale, turned by any angle. A launch that leaves room on the GPU
- * takes all of a block's 48 KB, as it is then the cells cut into quarters that it waits for. */
-static int tile_size_for(const sst_format_info *format, int64_t pixels)
-{
-    const int most =
-        (48 * 1024 - (int)sizeof(phase_weights<MOST_FILTER_TAPS>) * PHASES) / BLOCK_WARPS<by_loads> -
-        (int)sizeof(cell_scratch);
-    int size = pixels < 4000000 ? most : 0;
-    for (int p = 0; p < format->planes; p++)
-        size += 5400 * format->plane[p].channels * format->sample_size >>
-                (format->plane[p].shift_x + format->plane[p].shift_y);
-    return min_int(size, most) / 16 * 16;
-}
+/* What is left of a block's 48 KB. */
+constexpr int MOST_TILE_SIZE =
+    (48 * 1024 - (int)sizeof(phase_weights<MOST_FILTER_TAPS>) * PHASES) / BLOCK_WARPS<by_loads> -
+    (int)sizeof(cell_scratch);
 
 template <typename way, bool RIG>
 static sst_status launch_views(const warp_job *job, const warp_frame *frames, int frame_count,
                                const warp_view *views, int view_count, sst_stream stream)
 {
     warp_launch launch;
-    static_assert(sizeof launch <= PARAMETER_BYTES);
     launch.job = *job;
-    launch.direct = plan_direct(job, frames, std::is_same_v<way, by_texture>);
-    int64_t pixels = 0;
-    for (int i = 0; i < view_count; i++)
-        pixels += (int64_t)views[i].model.width * views[i].model.height;
-    launch.tile_size = std::is_same_v<way, by_texture> ? 0 : tile_size_for(&job->source, pixels);
-    /* Two cells as one share a survey, which pays once there are enough to fill the GPU several times. */
-    launch.stack = std::is_same_v<way, by_texture> && launch.direct.planes_apart && pixels >= 8000000 ? 2 : 1;
+    constexpr bool TEXTURED = std::is_same_v<way, by_texture>;
+    launch.direct = plan_direct(job, frames, TEXTURED);
     memcpy(launch.frame, frames, frame_count * sizeof *frames);
     const int room = launch.VIEWS - divide_up(frame_count * (int)sizeof *frames, sizeof(launched_view));
     for (int first = 0; first < view_count; first += room) {
@@ -245,15 +149,18 @@ static sst_status launch_views(const warp_job *job, const warp_frame *frames, in
         int columns = 0;
         int rows = 0;
         int zones = 0;
+        launch.tile_size = 0;
         for (int i = 0; i < count; i++) {
             const warp_view *view = &views[first + i];
             launched_view *own = &launch.view[launch.VIEWS - 1 - i];
-            own->view = *view;
-            columns = max_int(columns, divide_up(view->model.width, CELL_SIDE * BLOCK_WARPS<way>));
-            rows = max_int(rows, divide_up(view->model.height, launch.stack * CELL_SIDE));
-            zones = max_int(zones, find_zones(&own->zones, job, view));
+            *own = {*view, deal_of_view(job, &launch.direct, view, TEXTURED ? 0 : MOST_TILE_SIZE)};
+            launch.tile_size = max_int(launch.tile_size, own->deal.tile_size);
+            columns = max_int(columns, divide_up(view->model.width, own->deal.width * BLOCK_COLUMNS));
+            rows = max_int(
+                rows, divide_up(view->model.height, own->deal.height * BLOCK_WARPS<way> / BLOCK_COLUMNS));
+            zones = max_int(zones, find_zones(&own->deal, job, view));
         }
-        launch.zone_block_rows = divide_up(zones * ZONE_BLOCKS<way>, max_int(columns, 1));
+        launch.zone_block_rows = divide_up(zones * ZONE_PARTS / BLOCK_WARPS<way>, max_int(columns, 1));
         TRY(cuda_check(launch_early((const void *)warp_kernel<way, RIG>,
                                     dim3(columns, launch.zone_block_rows + rows, count),
                                     BLOCK_WARPS<way> * TEAM_SIZE, &launch, stream,

@@ -11,10 +11,10 @@ enum {
     PART_SIDE = 8, /* The least that a cell is cut down to before it takes the exact geometry. */
 };
 
-/* Where a plane's copy is, and which of its samples comes first there. */
+/* Which of a plane's samples are copied, and where to. */
 struct direct_tile {
+    pixel_box reach;
     tile_place place;
-    float left, top;
 };
 
 /* A factor and an offset for x, and for y. */

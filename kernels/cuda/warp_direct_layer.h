@@ -32,8 +32,8 @@ DEVICE_FN axis_map map_of_plane(const cell_or_pass &p, int slot, const warp_fram
     const float u = (layer->origin_x + (float)layer_left(p.scene, p.rig)) * plain.x + plain.y;
     const float v = (layer->origin_y + (float)layer_top(p.scene, p.rig)) * plain.z + plain.w;
     if (std::is_same_v<way, by_loads>)
-        return {plain.x, u - p.scratch->direct.tile[index].left, plain.z,
-                v - p.scratch->direct.tile[index].top};
+        return {plain.x, u - (float)p.scratch->direct.tile[index].reach.left, plain.z,
+                v - (float)p.scratch->direct.tile[index].reach.top};
     const texture_scale texture = scale_of_texture(frame, index, 1);
     return {plain.x * texture.per_column, (u + 0.5F) * texture.per_column, plain.z * texture.per_row,
             (v + 0.5F) * texture.per_row};

@@ -31,7 +31,7 @@ static inline direct_plan plan_direct(const warp_job *job, const warp_frame *fra
     /* Each plane rounds a position its own way, which would show where planes mix, or in more than 8 bits. */
     plan.by_phases = !textured && job->source.sample_size == 1 && job->target.sample_size == 1 &&
                      !job->color.joint && (half_taps(job->filter) > 1 || job->source.plane[0].channels > 1);
-    const float tile_unit = plan.by_phases ? 1.0F / WHOLE_WEIGHT / WHOLE_WEIGHT : 1;
+    const float tile_unit = plan.by_phases ? 1.0F / WHOLE_WEIGHT : 1;
     plan.unit = textured ? texture_unit(&job->source) : tile_unit;
     plan.longest_prefetch = job->antialias ? 256 : 96;
     layer_plane plane[SST_MAX_PLANES] = {};

@@ -30,14 +30,20 @@ struct direct_fit {
     float reach_x, reach_y; /* Of the filter, generously, in pixels of the source. */
 };
 
+/* The samples that an unstretched filter reads. The hull has half a pixel to spare, which chroma may not. */
 DEVICE_FN pixel_box reach_of_tile(const warp_job *job, pixel_box hull, int plane)
 {
-    return reach_in_plane(hull, &job->source.plane[plane], half_taps(job->filter) + 1);
+    const sst_plane_info *layout = &job->source.plane[plane];
+    const pixel_box reach = reach_in_plane(hull, layout, half_taps(job->filter));
+    return box_of(reach.left + 1 - layout->shift_x, reach.top + 1 - layout->shift_y,
+                  reach.right + layout->shift_x, reach.bottom + layout->shift_y);
 }
 
 DEVICE_FN pixel_box hull_of_points(float x, float y)
 {
-    return team_hull(box_of((int)x, (int)y, (int)x, (int)y));
+    const int column = __float2int_rd(x);
+    const int row = __float2int_rd(y);
+    return team_hull(box_of(column, row, column, row));
 }
 
 /* The texture units serve their requests in order, so one that misses the caches holds up all the others, and
@@ -70,7 +76,8 @@ DEVICE_FN void prefetch_layer(const direct_cell &at, const warp_planes *planes, 
     }
 }
 
-DEVICE_FN direct_verdict size_tiles(const direct_cell &at, cell_layer *layer, int id, pixel_box hull)
+/* A tile's taps must all lie in the layer. */
+DEVICE_FN direct_verdict keep_hull(const direct_cell &at, cell_layer *layer, int id, pixel_box hull)
 {
     const warp_job *job = at.scene.job;
     const pixel_box widest = box_grown(hull, 2 * half_taps(job->filter) + 4);
@@ -79,14 +86,26 @@ DEVICE_FN direct_verdict size_tiles(const direct_cell &at, cell_layer *layer, in
     if (widest.top < allowed.top || widest.bottom > allowed.bottom || widest.left < allowed.left - beyond ||
         widest.right > allowed.right + beyond)
         return DIRECT_REFUSES;
-    const pixel_box in_frame = box_moved(hull, layer_left(at.scene, at.rig), layer_top(at.scene, at.rig));
     if (TEAM_RANK == 0)
-        layer->hull = in_frame;
+        layer->hull = box_moved(hull, layer_left(at.scene, at.rig), layer_top(at.scene, at.rig));
+    return DIRECT_TAKES;
+}
+
+/* Whether the planes of the cell's one layer find room. Each of the first threads does one. */
+DEVICE_FN bool size_tiles(const direct_cell &at)
+{
+    const warp_job *job = at.scene.job;
+    const int plane = TEAM_RANK;
     int size = 0;
-    NO_UNROLL
-    for (int p = 0; p < job->source.planes; p++)
-        size += tile_size(reach_of_tile(job, in_frame, p), element_size_of(&job->source, p));
-    return size <= at.room.end - at.room.start ? DIRECT_TAKES : DIRECT_OVERFLOWS;
+    team_sync();
+    if (plane < job->source.planes) {
+        const pixel_box reach =
+            reach_of_tile(job, at.scratch->surveyed.layer[lowest_bit(at.slots)].hull, plane);
+        at.scratch->direct.tile[plane].reach = reach;
+        size = tile_size(reach, element_size_of(&job->source, plane));
+    }
+    return size + __shfl_down_sync(WHOLE_WARP, size, 1) + __shfl_down_sync(WHOLE_WARP, size, 2) <=
+           at.room.end - at.room.start;
 }
 
 /* Lays the mesh through the projected points, which it leaves counted from the layer's origin. */
@@ -116,8 +135,7 @@ template <typename way> DEVICE_FN direct_fit fit_directly(direct_cell *at, surve
     direct_fit fit = {fits ? DIRECT_TAKES : DIRECT_BENDS, 5, 5};
     if (TILED)
         fit.verdict = (direct_verdict)max_int(
-            fit.verdict,
-            size_tiles(*at, layer, id, hull_of_points(probed.x + origin.x, probed.y + origin.y)));
+            fit.verdict, keep_hull(*at, layer, id, hull_of_points(probed.x + origin.x, probed.y + origin.y)));
     if (job->antialias) {
         const footprint_range footprints = range_of_footprints(layer, at->box);
         const float widest = footprints.widest * at->plan->growth;
@@ -245,5 +263,8 @@ template <typename way> DEVICE_FN direct_verdict survey_directly(direct_cell *at
         at->rig ? survey_rig_directly<way>(at, &points) : survey_input_directly<way>(at, &points);
     /* Most of a narrow cell's batch is past its end, which is too much waste at many taps each. */
     const bool wasteful = std::is_same_v<way, by_loads> || box.right - box.left <= CELL_SIDE / 4;
-    return (direct_verdict)team_most(wasteful && (at->stretched & at->slots) ? DIRECT_REFUSES : verdict);
+    const int worst = team_most(wasteful && (at->stretched & at->slots) ? DIRECT_REFUSES : verdict);
+    if (std::is_same_v<way, by_loads> && worst != DIRECT_REFUSES && team_any(!size_tiles(*at)))
+        return DIRECT_OVERFLOWS;
+    return (direct_verdict)worst;
 }

@@ -121,7 +121,6 @@ DEVICE_FN loaded_batch<CHANNELS> filter_by_taps(const layer_plane &plane, const 
     return pack_batch<CHANNELS>(sum);
 }
 
-/* Taps outside the plane are moved into it, which spoils the result unless they have no weight. */
 template <typename sample, int CHANNELS, sst_filter FILTER>
 DEVICE_FN loaded_batch<CHANNELS> filter_stretched(const layer_plane &plane, stretch shape,
                                                   const plane_positions &at)
@@ -146,7 +145,7 @@ DEVICE_FN loaded_batch<CHANNELS> filter_stretched(const layer_plane &plane, stre
             row_weight[k] = filter_weight(FILTER, ((float)row - at.v[k]) * span.unit) * WEIGHT_LIFT;
             line[k] =
                 plane.data + (ptrdiff_t)clamp_int(row, plane.box.top, plane.box.bottom - 1) * plane.pitch;
-            first[k] = max_int(span_round(FILTER, center, shape.width).first, plane.box.left);
+            first[k] = span_round(FILTER, center, shape.width).first;
             distance[k] = ((float)first[k] - center) * unit;
         }
         NO_UNROLL
@@ -154,8 +153,8 @@ DEVICE_FN loaded_batch<CHANNELS> filter_stretched(const layer_plane &plane, stre
             UNROLL
             for (int k = 0; k < LOADED_BATCH; k++) {
                 const float weight = row_weight[k] * filter_weight(FILTER, distance[k] + (float)i * unit);
-                add_element<sample, CHANNELS>(&sum[k], line[k], min_int(first[k] + i, plane.box.right - 1),
-                                              weight);
+                add_element<sample, CHANNELS>(
+                    &sum[k], line[k], clamp_int(first[k] + i, plane.box.left, plane.box.right - 1), weight);
                 total[k] += weight;
             }
         }
@@ -223,7 +222,7 @@ DEVICE_FN unsigned read_plane(by_loads, channels found[COUNT], const plane_reque
         loaded = load_batch<uint8_t, CHANNELS>(&where, job->filter, taps, shape, in_plane);
     else if constexpr (CHANNELS != 3)
         loaded = load_batch<uint16_t, CHANNELS>(&where, job->filter, taps, shape, in_plane);
-    if (where.crosses_x || where.crosses_y) {
+    if (may_lose_taps(request, false)) {
         UNROLL
         for (int k = 0; k < COUNT; k++)
             missed |= (unsigned)!filter_fits(where.plane.box, job->filter, taps, shape, in_plane.u[k],

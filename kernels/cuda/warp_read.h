@@ -4,7 +4,7 @@
 #include "kernels/math/warp_cell.h"
 #include <type_traits>
 
-/* Textures give two bilinear samples a clock on each multiprocessor, whatever the format. */
+/* Textures give up to four bilinear samples a clock on each multiprocessor. */
 struct by_texture {
 };
 
@@ -57,8 +57,16 @@ DEVICE_FN void place_in_plane(float u[COUNT], float v[COUNT], const plane_reques
         move_to_centers<COUNT>(u, v);
 }
 
-/* Each read_plane returns a bit for each position whose taps leave the plane. Its result there is of no use.
- */
+/* Whether taps may leave the plane where render_exactly must follow them. Many that only stop at its edge
+ * would be slow there, and need less precision. */
+DEVICE_FN bool may_lose_taps(const plane_request &request, bool wraps)
+{
+    const cell_plane &where = request.readied->where;
+    const int edges = request.scene.job->input.edges & ~(wraps ? EDGE_WRAPS : 0);
+    return (where.crosses_x || where.crosses_y) && (!where.stretched || (!request.rig && edges));
+}
+
+/* Each read_plane returns a bit for each position that has such taps. Its result there is of no use. */
 template <int CHANNELS, int COUNT>
 DEVICE_FN unsigned read_plane(by_texture, channels found[COUNT], const plane_request &request,
                               const batch_positions<COUNT> &at)
@@ -73,8 +81,8 @@ DEVICE_FN unsigned read_plane(by_texture, channels found[COUNT], const plane_req
     if (where.stretched)
         taps = tap_grid_of(steps_in_plane(at.steps, request.grid, &plane));
     unsigned missed = 0;
-    if (where.crosses_x || where.crosses_y) {
-        const pixel_box box = texture_box(request.scene, request.rig, plane.box);
+    const pixel_box box = texture_box(request.scene, request.rig, plane.box);
+    if (may_lose_taps(request, texture_wraps(request.scene, request.rig))) {
         UNROLL
         for (int k = 0; k < COUNT; k++)
             missed |= (unsigned)!box_holds(box, u[k], v[k], tap_reach_x(taps), tap_reach_y(taps)) << k;
@@ -84,13 +92,16 @@ DEVICE_FN unsigned read_plane(by_texture, channels found[COUNT], const plane_req
         u[k] = (u[k] + 0.5F) * texture.per_column;
         v[k] = (v[k] + 0.5F) * texture.per_row;
     }
+    const tap_bounds bounds = {
+        {((float)box.left + 0.5F) * texture.per_column, ((float)box.top + 0.5F) * texture.per_row},
+        {((float)box.right - 0.5F) * texture.per_column, ((float)box.bottom - 0.5F) * texture.per_row}};
     if (where.stretched) {
-        fetch_taps<CHANNELS, COUNT>(found, request.object, texture, taps, u, v);
+        fetch_taps<CHANNELS, COUNT>(found, request.object, texture, taps, u, v, bounds);
         return missed;
     }
     UNROLL
     for (int k = 0; k < COUNT; k++)
-        found[k] = fetch<CHANNELS>(request.object, u[k], v[k]);
+        found[k] = fetch_within<CHANNELS>(bounds, request.object, u[k], v[k]);
     UNROLL
     for (int k = 0; k < COUNT; k++)
         found[k] = channels_scaled(found[k], texture.unit);

@@ -65,7 +65,7 @@ enum { ASYNC_UNIT = 8 };
 DEVICE_FN void copy_later(tile_column column)
 {
     size_t target = __cvta_generic_to_shared(tiles + column.target);
-    NO_UNROLL
+#pragma unroll 2
     for (int row = 0; row < column.count;
          row++, column.source += column.source_step, target += column.target_step)
         __pipeline_memcpy_async(__cvta_shared_to_generic(target), column.source, ASYNC_UNIT);

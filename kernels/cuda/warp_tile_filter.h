@@ -56,6 +56,24 @@ template <int TAPS> DEVICE_FN int sample_and_weights(float u, phase_weights<TAPS
     return (int)(bits / STEPS - __float_as_uint(BIAS) / STEPS);
 }
 
+/* The weights down are floats, which only Lanczos takes longer to work out than to convert. */
+template <sst_filter FILTER> DEVICE_FN int row_and_weights(float v, float weight[MOST_FILTER_TAPS])
+{
+    if constexpr (FILTER == SST_FILTER_LANCZOS) {
+        phase_weights<MOST_FILTER_TAPS> whole;
+        const int row = sample_and_weights(v, &whole);
+        UNROLL
+        for (int j = 0; j < MOST_FILTER_TAPS; j++)
+            weight[j] = (float)(int16_t)(whole.pair[j / 2] >> 16 * (j % 2)) / WHOLE_WEIGHT;
+        return row;
+    } else {
+        float lower;
+        const int row = sample_before(v, &lower);
+        plain_weights(FILTER, lower, weight);
+        return row;
+    }
+}
+
 /* Adds the two low bytes of `samples`, or the two high ones, times a pair of signed weights. */
 DEVICE_FN int add_pair(int sum, uint32_t weights, uint32_t samples, bool high)
 {
@@ -92,20 +110,18 @@ DEVICE_FN int add_taps(int sum, uint32_t weights, const uint32_t *word, unsigned
     return add_pair(sum, weights, paired, channel % 2);
 }
 
-/* Gives samples times the square of WHOLE_WEIGHT. Every position lies in the cell's hull, so in the tile. */
+/* Gives samples times WHOLE_WEIGHT. Every position lies in the cell's hull, so in the tile. */
 template <int CHANNELS, sst_filter FILTER> DEVICE_FN channels filter_bytes(tile_place tile, float u, float v)
 {
     constexpr int TAPS = taps_of(FILTER);
     phase_weights<TAPS> across;
-    phase_weights<TAPS> down;
+    float down[MOST_FILTER_TAPS];
     const int column = sample_and_weights(u, &across) + 1 - TAPS / 2;
-    const int row = sample_and_weights(v, &down) + 1 - TAPS / 2;
+    const int row = row_and_weights<FILTER>(v, down) + 1 - TAPS / 2;
     const int first = tile.origin + row * tile.pitch + column * CHANNELS;
-    constexpr float START = -SUM_BIAS * WHOLE_WEIGHT;
-    channels sum = {{START, START, START, START}};
+    channels sum = {{-SUM_BIAS, -SUM_BIAS, -SUM_BIAS, -SUM_BIAS}}; /* The weights down sum to 1. */
     UNROLL
     for (int j = 0; j < TAPS; j++) {
-        const float weight = (float)(int16_t)(down.pair[j / 2] >> 16 * (j % 2));
         uint32_t word[(TAPS * CHANNELS + 3) / 4 + 2] = {};
         load_words<TAPS * CHANNELS, CHANNELS & -CHANNELS>(word, (first & ~3) + j * tile.pitch);
         UNROLL
@@ -114,7 +130,7 @@ template <int CHANNELS, sst_filter FILTER> DEVICE_FN channels filter_bytes(tile_
             UNROLL
             for (int i = 0; i < TAPS; i += 2)
                 line = add_taps<CHANNELS>(line, across.pair[i / 2], word, first & 3, i, c);
-            sum.value[c] += __int_as_float(line) * weight;
+            sum.value[c] += __int_as_float(line) * down[j];
         }
     }
     return sum;

@@ -86,6 +86,7 @@ typedef struct rig_view {
     const mask_point *corners;
     const camera_match *matches;   /* NULL without exposure matching. */
     const shade *corrections;      /* The coarse bands' share of a multi-band blend, or NULL. */
+    float focal;                   /* The most pixels to a radian of any camera. */
     float blend_width;             /* Radians of score over which one camera hands over to the next, */
     float blend_share;             /* but no more than this part of the best score. */
     bool corrects_light;           /* A camera has a gain or vignetting. */

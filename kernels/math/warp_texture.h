@@ -51,10 +51,32 @@ template <int CHANNELS> DEVICE_FN channels fetch(cudaTextureObject_t object, flo
     }
 }
 
+/* Keeps taps between two corners, in a texture's coordinates. */
+struct tap_bounds {
+    float2 low, high;
+};
+
+struct no_bounds {
+};
+
+template <int CHANNELS>
+DEVICE_FN channels fetch_within(no_bounds, cudaTextureObject_t object, float s, float t)
+{
+    return fetch<CHANNELS>(object, s, t);
+}
+
+template <int CHANNELS>
+DEVICE_FN channels fetch_within(const tap_bounds &bounds, cudaTextureObject_t object, float s, float t)
+{
+    return fetch<CHANNELS>(object, clamp_float(s, bounds.low.x, bounds.high.x),
+                           clamp_float(t, bounds.low.y, bounds.high.y));
+}
+
 /* Filters COUNT positions, given in the texture's coordinates, with the same taps. */
-template <int CHANNELS, int COUNT>
+template <int CHANNELS, int COUNT, typename any_bounds = no_bounds>
 DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const texture_scale &texture,
-                          const tap_grid &taps, const float s[COUNT], const float t[COUNT])
+                          const tap_grid &taps, const float s[COUNT], const float t[COUNT],
+                          any_bounds bounds = {})
 {
     const float step_s = taps.major.step_x * texture.per_column;
     const float step_t = taps.major.step_y * texture.per_row;
@@ -76,9 +98,9 @@ DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const
             channels tap[2][COUNT];
             UNROLL
             for (int n = 0; n < 2 * COUNT; n++)
-                tap[n / COUNT][n % COUNT] =
-                    fetch<CHANNELS>(object, s[n % COUNT] + (n < COUNT ? offset_s : offset_s + step_s),
-                                    t[n % COUNT] + (n < COUNT ? offset_t : offset_t + step_t));
+                tap[n / COUNT][n % COUNT] = fetch_within<CHANNELS>(
+                    bounds, object, s[n % COUNT] + (n < COUNT ? offset_s : offset_s + step_s),
+                    t[n % COUNT] + (n < COUNT ? offset_t : offset_t + step_t));
             UNROLL
             for (int n = 0; n < 2 * COUNT; n++)
                 add_channels(&sum[n % COUNT], tap[n / COUNT][n % COUNT],

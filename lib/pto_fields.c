@@ -1,14 +1,17 @@
 #include "lib/pto_fields.h"
 
 #include <string.h>
+#include <strings.h>
 
 static const char blanks[] = " \t";
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-static int find_key(const char *field, size_t length, const char *const *keys, int count)
+typedef int comparison(const char *, const char *, size_t);
+
+static int find_key(const char *field, size_t length, const char *const *keys, int count, comparison *compare)
 {
     for (int i = 0; i < count; i++)
-        if (strlen(keys[i]) == length && strncmp(keys[i], field, length) == 0)
+        if (strlen(keys[i]) == length && compare(keys[i], field, length) == 0)
             return i;
     return -1;
 }
@@ -17,6 +20,7 @@ sst_status pto_split(const text_file *file, char *line, const char *const *keys,
 {
     for (int i = 0; i < count; i++)
         values[i] = NULL;
+    uint64_t miscased = 0; /* A bit for each key. */
     for (line += strspn(line, blanks); *line && *line != '#'; line += strspn(line, blanks)) {
         const char *field = line;
         const size_t length = strspn(field, letters);
@@ -30,12 +34,18 @@ sst_status pto_split(const text_file *file, char *line, const char *const *keys,
         if (length == 0 || (!quoted && !*value)) /* As in "ynan", or "y 10". */
             return FAIL_AT(file, "'%.40s' is not a key joined to a value, such as y12.5", field);
 
-        const int key = find_key(field, length, keys, count);
+        const int key = find_key(field, length, keys, count, strncmp);
         if (key >= 0 && values[key])
             return FAIL_AT(file, "%s is given twice", keys[key]);
         if (key >= 0)
             values[key] = value;
+        const int alike = key < 0 ? find_key(field, length, keys, count, strncasecmp) : -1;
+        miscased |= alike >= 0 ? UINT64_C(1) << alike : 0;
     }
+    /* Other tools have keys of their own, such as Y beside y. In place of ours, one is a slip. */
+    for (int i = 0; i < count; i++)
+        if (miscased >> i & 1 && !values[i])
+            return FAIL_AT(file, "%s is written in another letter case", keys[i]);
     return SST_OK;
 }
 

@@ -4,7 +4,7 @@
 #include "lib/text_file.h"
 
 /* Cuts `line` up, and points `values[i]` at the value of `keys[i]` without its quotes, or at NULL. The value
- * of a link starts with '='. Other keys are skipped. */
+ * of a link starts with '='. Other keys are skipped. `count` is at most 64. */
 sst_status pto_split(const text_file *file, char *line, const char *const *keys, int count, char **values);
 
 /* These leave the result alone if `value` is NULL. */

@@ -74,7 +74,7 @@ START_TEST(spellings_of_one_project_read_alike)
         PANORAMA "\n" FRONT "\ni w400 h400 f2 v190,0 y180 b-0,01 d6 e-4 Eev10 S10,390,10,390 n\"back.jpg\"\n"
                  "k i0 t0 p\"99,5 99,5 149,5 99,5 149,5 149,5 99,5 149,5\"",
         PANORAMA "\n" FRONT "\ni w400 h400 f2 v=0 y180 b=0 d=0 e=0 Eev10 S10,390,10,390 n\"back.jpg\"\n" MASK,
-        MASK "\n# note\n\n  " FRONT " Zz9\t\nv y1\nc n0 N1 x1 y2 X3 Y4\n" BACK "\nm i0\n" PANORAMA "\n*\n",
+        MASK "\n# note\n\n  " FRONT " Zz9 Y3\t\nv y1\nc n0 N1 x1 y2 X3 Y4\n" BACK "\nm i0\n" PANORAMA "\n*\n",
     };
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         char *text = rewritten(spellings[i]);
@@ -191,6 +191,8 @@ START_TEST(what_cannot_be_honoured_is_refused_by_name_and_line)
         {"p w4,000 h2000 v360\n" IMAGE, "w is '4,000'"},
         {"I W40 H30 V50\n", ":1: a line of a Hugin project cannot start with 'I'"},
         {"i w0 h30 v50\n", "w is 0"},
+        {IMAGE " Y10", ":1: y is written in another letter case"},
+        {IMAGE " eev1", "Eev is written"},
         {IMAGE " ynan", "'ynan'"},
         {IMAGE " y1 y2", "y is given twice"},
         {IMAGE " n\"a", "never closed"},

@@ -58,7 +58,7 @@ void operation_close(operation *self)
 sst_status operation_run(const operation *self, const sst_frame *dst, const sst_frame *src, int step,
                          sst_stream stream)
 {
-    const sst_view output = {*dst, {.yaw = 0.3 + 7.0 * step, .roll = 0.01}};
+    const sst_view output = {*dst, {.yaw = 0.3 + 7.0 * step, .roll = 0.01, .fov = self->fov}};
     sst_frame mask = *src;
     mask.format = SST_FORMAT_GRAY8;
     switch (self->kind) {

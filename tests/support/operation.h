@@ -18,6 +18,7 @@ typedef enum operation_kind {
 
 typedef struct operation {
     operation_kind kind;
+    double fov; /* Of a warp's or a stitch's view; 0 for the whole sphere. */
     sst_pool *pool;
     sst_lut *lut;
     sst_scale *scale;

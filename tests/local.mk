@@ -66,7 +66,7 @@ check-local:
 	@echo 'make check needs Check 0.15 or later: install it and run configure again' >&2; exit 1
 endif
 
-EXTRA_DIST += tests/compute_sanitizer.sh tests/texture_example_test.sh
+EXTRA_DIST += tests/compute_sanitizer.sh tests/growth.sh tests/texture_example_test.sh
 pipelines_texture_kernel_SOURCES = pipelines/texture_kernel.cu
 pipelines_texture_kernel_LDADD = libstitchstage.la $(CUDA_LIBS)
 

@@ -5,6 +5,10 @@
 source "$(dirname "${BASH_SOURCE[0]}")/tap.sh"
 program=$(realpath "${SST_COMMAND:-tools/stitchstage}")
 
+# In a sanitized build: x265 leaks a copy of its own parameters.
+echo leak:libx265 >"$scratch/known-leaks"
+export LSAN_OPTIONS=suppressions=$scratch/known-leaks:print_suppressions=0
+
 count_gpus() {
     "$program" info | grep -c '^cuda:'
 }

@@ -85,8 +85,8 @@ once_a_damaged_input_is_reported() {
 both_ctrl_c_leaves_a_playable_file() {
     pattern in.y4m 256x128 4
     mkfifo feed
-    set -m # Without job control, background commands ignore SIGINT.
-    "$program" crop - -o out.mp4 --device "$device" <feed &
+    # Background commands, and so perhaps this whole test, start with SIGINT ignored.
+    env --default-signal=INT "$program" crop - -o out.mp4 --device "$device" <feed &
     local child=$! status=0
     exec 3>feed
     cat in.y4m >&3

@@ -77,6 +77,20 @@ START_TEST(every_format_converts_to_every_other_at_the_same_size)
 }
 END_TEST
 
+/* The GPU has kernels of its own for these, at widths that are multiples of 4. */
+START_TEST(yuv420_converts_to_and_from_packed_rgb)
+{
+    for (int round = 0; round < 24; round++) {
+        const sst_format formats[] = {random_int(SST_FORMAT_NV12, SST_FORMAT_YUV420P16),
+                                      random_int(SST_FORMAT_RGB, SST_FORMAT_BGRX)};
+        const sst_format yuv8 = round % 2 ? SST_FORMAT_NV12 : SST_FORMAT_YUV420P;
+        const picture src = noise(formats[_i], 4 * random_int(1, 70), 2 * random_int(1, 12));
+        check_scale(tagged_picture(_i ? yuv8 : formats[1], src.frame.width, src.frame.height), src,
+                    &(scale_recipe){.params.no_wrap = round % 3 == 0});
+    }
+}
+END_TEST
+
 START_TEST(wide_frames_scale_at_whole_and_odd_ratios)
 {
     static const double ratios[] = {0.25, 0.5, 1, 1.5, 2, 2.37, 3, 4, 12};
@@ -257,6 +271,7 @@ int main(void)
     const test_case cases[] = {
         {every_format_scales_to_every_other, ON_BOTH, FORMAT_COUNT},
         {every_format_converts_to_every_other_at_the_same_size, ON_BOTH, FORMAT_COUNT},
+        {yuv420_converts_to_and_from_packed_rgb, ON_BOTH, 2},
         {wide_frames_scale_at_whole_and_odd_ratios, ON_BOTH, FORMAT_COUNT},
         {extreme_sizes_scale, ON_BOTH, FILTER_COUNT},
         {tensors_take_mean_and_scale, ON_BOTH, 4},

@@ -10,8 +10,9 @@ static __device__ __forceinline__ void prefetch_to_l2(const void *address)
     asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
-/* A kernel for launch_early must call this before it touches memory, and must not load through __ldg. Only
- * after the wait may the next kernel start, so that it never runs beside the earlier one. */
+/* A kernel for launch_early must call this before it touches memory that work on the stream may write, and
+ * must not load that through __ldg. Only after the wait may the next kernel start, so that it never runs
+ * beside the earlier one. */
 static __device__ __forceinline__ void wait_for_earlier_kernel(void)
 {
 #if __CUDA_ARCH__ >= 900

@@ -65,9 +65,10 @@ DEVICE_FN bool render_generally(warp_scene scene, bool rig, bool on_pole, cell_s
     } else {
         const cell_kind kind =
             (cell_kind)team_least(survey_cell(&scratch->surveyed, scene, rig, scratch->pending.box));
-        const bool too_large = std::is_same_v<way, by_loads> && kind == CELL_SINGLE &&
-                               !fits_tile(reach_of_tile(scene.job, scratch->surveyed.layer[0].hull, 0),
-                                          element_size_of(&scene.job->source, 0), room);
+        const bool too_large =
+            std::is_same_v<way, by_loads> && kind == CELL_SINGLE &&
+            !fits_tile(box_grown(scratch->surveyed.layer[0].hull, half_taps(scene.job->filter) + 1),
+                       element_size_of(&scene.job->source, 0), room);
         if (team_any(kind == CELL_EXACT || too_large) &&
             split_present_cell(scratch, too_large ? CELL_SIDE / 2 : PART_SIDE))
             return false;

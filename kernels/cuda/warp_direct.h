@@ -43,7 +43,7 @@ DEVICE_FN void fill_tiles(const direct_cell &at)
     const warp_frame *frame = &at.scene.frames[at.rig ? at.scratch->direct.frame[slot] : 0];
     int start = at.room.start;
     NO_UNROLL
-    for (int p = 0; p < job->source.planes; p++) {
+    for (int p = 0; p < planes_read(job); p++) {
         const pixel_box reach = at.scratch->direct.tile[p].reach;
         const int element_size = element_size_of(&job->source, p);
         const plane_rows rows = {frame->planes.data[p], frame->planes.pitch[p],

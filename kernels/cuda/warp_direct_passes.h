@@ -87,7 +87,8 @@ DEVICE_FN void blend_batch(channels sum[COUNT], const direct_pass &p, int first)
                                                first);
         UNROLL
         for (int k = 0; k < COUNT; k++)
-            add_channels(&sum[k], pixel[k], weight[k]);
+            if (SHAPE == PASS_APART || weight[k] > 0) /* A float of no weight may be infinite. */
+                add_channels(&sum[k], pixel[k], weight[k]);
     }
     UNROLL
     for (int k = 0; k < COUNT; k++)

@@ -41,7 +41,7 @@ static inline direct_plan plan_direct(const warp_job *job, const warp_frame *fra
     }
     for (int g = 0; g < job->grids; g++) {
         const warp_grid *grid = &job->grid[g];
-        for (int p = plan.planes_apart ? g : 0; p < grid->end_read; p++) {
+        for (int p = plan.planes_apart ? g : grid->first_read; p < grid->end_read; p++) {
             plan.plane_growth[g][p] = growth_in_plane(grid, &plane[p]);
             plan.growth = max_float(plan.growth, largest_growth(plan.plane_growth[g][p]));
         }

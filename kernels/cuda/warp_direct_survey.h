@@ -30,11 +30,13 @@ struct direct_fit {
     float reach_x, reach_y; /* Of the filter, generously, in pixels of the source. */
 };
 
-/* The samples that an unstretched filter reads. The hull has half a pixel to spare, which chroma may not. */
+/* The samples that an unstretched filter reads. The hull has half a pixel to spare, which chroma and nearest
+ * may not. */
 DEVICE_FN pixel_box reach_of_tile(const warp_job *job, pixel_box hull, int plane)
 {
     const sst_plane_info *layout = &job->source.plane[plane];
-    const pixel_box reach = reach_in_plane(hull, layout, half_taps(job->filter));
+    const pixel_box reach =
+        reach_in_plane(hull, layout, half_taps(job->filter) + (job->filter == SST_FILTER_NEAREST));
     return box_of(reach.left + 1 - layout->shift_x, reach.top + 1 - layout->shift_y,
                   reach.right + layout->shift_x, reach.bottom + layout->shift_y);
 }
@@ -91,6 +93,11 @@ DEVICE_FN direct_verdict keep_hull(const direct_cell &at, cell_layer *layer, int
     return DIRECT_TAKES;
 }
 
+DEVICE_FN int planes_read(const warp_job *job)
+{
+    return job->grid[job->grids - 1].end_read;
+}
+
 /* Whether the planes of the cell's one layer find room. Each of the first threads does one. */
 DEVICE_FN bool size_tiles(const direct_cell &at)
 {
@@ -98,7 +105,7 @@ DEVICE_FN bool size_tiles(const direct_cell &at)
     const int plane = TEAM_RANK;
     int size = 0;
     team_sync();
-    if (plane < job->source.planes) {
+    if (plane < planes_read(job)) {
         const pixel_box reach =
             reach_of_tile(job, at.scratch->surveyed.layer[lowest_bit(at.slots)].hull, plane);
         at.scratch->direct.tile[plane].reach = reach;

@@ -49,15 +49,15 @@ DEVICE_FN channels filter_from(const unsigned char *first, int pitch, float righ
     return channels_scaled(sum, SUM_LIFT);
 }
 
-template <typename sample, int CHANNELS, sst_filter FILTER>
-DEVICE_FN channels filter_plain(const layer_plane &plane, float u, float v)
+template <typename sample, int CHANNELS>
+DEVICE_FN channels bilinear_in_plane(const layer_plane &plane, float u, float v)
 {
     float right;
     float lower;
-    const int column = first_tap(FILTER, u, plane.box.left, plane.box.right, &right);
-    const int row = first_tap(FILTER, v, plane.box.top, plane.box.bottom, &lower);
+    const int column = first_tap(SST_FILTER_LINEAR, u, plane.box.left, plane.box.right, &right);
+    const int row = first_tap(SST_FILTER_LINEAR, v, plane.box.top, plane.box.bottom, &lower);
     const unsigned first = (unsigned)column * CHANNELS;
-    return filter_from<sample, CHANNELS, FILTER>(
+    return filter_from<sample, CHANNELS, SST_FILTER_LINEAR>(
         plane.data + (ptrdiff_t)row * plane.pitch + first * sizeof(sample), plane.pitch, right, lower);
 }
 
@@ -114,8 +114,8 @@ DEVICE_FN loaded_batch<CHANNELS> filter_by_taps(const layer_plane &plane, const 
         UNROLL
         for (int k = 0; k < LOADED_BATCH; k++)
             add_channels(&sum[k],
-                         filter_plain<sample, CHANNELS, SST_FILTER_LINEAR>(plane, at.u[k] + tap_x(taps, tap),
-                                                                           at.v[k] + tap_y(taps, tap)),
+                         bilinear_in_plane<sample, CHANNELS>(plane, at.u[k] + tap_x(taps, tap),
+                                                             at.v[k] + tap_y(taps, tap)),
                          tap_share(taps, tap) * unit);
     }
     return pack_batch<CHANNELS>(sum);

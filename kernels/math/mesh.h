@@ -28,11 +28,6 @@ MATH_FN quartet quartet_of(float a, float b, float c, float d)
     return q;
 }
 
-MATH_FN float node_parameter(int index)
-{
-    return (float)(index < 2 ? index - 2 : index - 1) / 2;
-}
-
 MATH_FN quartet value_shares(float t)
 {
     const float inner = (t * t - 0.25F) * (2.0F / 3);

@@ -1,4 +1,4 @@
-/* The linear filter on the GPU's texture units. */
+/* The linear and nearest filters on the GPU's texture units. */
 #pragma once
 
 #include "kernels/math/warp_plane.h"

@@ -56,7 +56,8 @@ DEVICE_FN void finish_band(const scale_launch *launch, const scale_part *part, c
             float *level = &value[i / CHANNELS][i % CHANNELS];
             *level = *level * levels.gain[alpha] + levels.offset[alpha];
         }
-        if (ARITHMETIC == ROWS_OF_ANY && CHANNELS == 1 && sample_is_float(launch->dst_format.sample))
+        if (CHANNELS == 1 && sample_is_float(source_sample<ARITHMETIC>(launch)) &&
+            sample_is_float(launch->dst_format.sample))
             store_floats(launch, part, at->left + x, at->top + row, value);
         else
             store_column<ARITHMETIC, 0, CHANNELS, false>(&launch->dst_format, part, 0, at->left + x,
@@ -84,7 +85,7 @@ DEVICE_FN void finish_plane(const scale_launch *launch, const scale_part *part, 
                             plane_levels levels, int row)
 {
     const int channels = part->grid.input[0].layout.channels;
-    if (channels == 1)
+    if (channels == 1 || ARITHMETIC == ROWS_OF_FLOATS)
         finish_band<ARITHMETIC, 1>(launch, part, at, levels, row);
     else if (channels == 2)
         finish_band<ARITHMETIC, 2>(launch, part, at, levels, row);
@@ -257,6 +258,7 @@ sst_status launch_scale_tiles(const scale_launch *launch, scale_kernel kernel, r
         {scale_tiles<ROWS_OF_BYTES_ROUNDED, SCALE_PLANES>, scale_tiles<ROWS_OF_BYTES_ROUNDED, SCALE_PIXELS>},
         {scale_tiles<ROWS_OF_BYTES, SCALE_PLANES>, scale_tiles<ROWS_OF_BYTES, SCALE_PIXELS>},
         {scale_tiles<ROWS_OF_WORDS, SCALE_PLANES>, scale_tiles<ROWS_OF_WORDS, SCALE_PIXELS>},
+        {scale_tiles<ROWS_OF_FLOATS, SCALE_PLANES>, scale_tiles<ROWS_OF_FLOATS, SCALE_PIXELS>},
         {scale_tiles<ROWS_OF_ANY, SCALE_PLANES>, scale_tiles<ROWS_OF_ANY, SCALE_PIXELS>},
     };
     dim3 blocks(1, 0);

@@ -45,11 +45,11 @@ static bool lay_out(scale_part *part, int tile_width)
         tile_input *input = &part->input[p];
         const int vectors = vectors_under(plane, tile_width);
         input->first_thread = threads;
-        threads += vectors;
+        threads += vectors * input->vector_threads;
         if (threads > TILE_THREADS)
             return false;
         input->columns_at = size;
-        input->row_taps_at = input->columns_at + vectors * THREAD_COLUMNS * COLUMN_SIZE;
+        input->row_taps_at = input->columns_at + vectors * VECTOR_COLUMNS * COLUMN_SIZE;
         input->column_taps_at = input->row_taps_at + part->tile_height * input->row_pairs * 2 * ROW_TAP_SIZE;
         const int column_taps_size = tile_width * (1 + plane->x.taps) * (int)sizeof(float);
         size = input->column_taps_at + divide_up(column_taps_size, COLUMN_SIZE) * COLUMN_SIZE;
@@ -95,12 +95,15 @@ static bool plan_tiles(scale_part *part, const scale_job *job)
     int taps = 1;
     for (int p = 0; p < grid->inputs; p++) {
         const scale_axis *down = &grid->input[p].y;
+        const int fresh_taps = min_int(down->taps, (int)((down->step + ONE_SAMPLE - 1) / ONE_SAMPLE));
         part->input[p] = (tile_input){
             .row_pairs = divide_up(down->taps, 2),
-            .fresh_taps = min_int(down->taps, (int)((down->step + ONE_SAMPLE - 1) / ONE_SAMPLE)),
+            .prefetched_taps = job->src_format.sample == SST_SAMPLE_U8 ? fresh_taps : 0,
             .aligned = is_aligned(grid->input[p].memory,
                                   min_int(VECTOR_SAMPLES * job->src_format.sample_size, WIDEST_LOAD)),
         };
+        const bool floats = part->input[p].aligned && job->src_format.sample == SST_SAMPLE_F32;
+        part->input[p].vector_threads = floats ? VECTOR_SAMPLES / THREAD_SAMPLES(ROWS_OF_FLOATS) : 1;
         taps = max_int(taps, down->taps);
     }
     for (int p = 0; p < grid->outputs; p++)
@@ -203,8 +206,10 @@ static row_arithmetic choose_arithmetic(const scale_job *job, const scale_launch
             rounded = rounded && part->grid.input[p].y.taps <= MOST_ROUNDED_TAPS;
         }
     }
-    if (!aligned || sample_is_float(job->src_format.sample))
+    if (!aligned || job->src_format.sample == SST_SAMPLE_F16)
         return ROWS_OF_ANY;
+    if (job->src_format.sample == SST_SAMPLE_F32)
+        return ROWS_OF_FLOATS;
     if (job->src_format.sample == SST_SAMPLE_U16)
         return ROWS_OF_WORDS;
     return rounded ? ROWS_OF_BYTES_ROUNDED : ROWS_OF_BYTES;

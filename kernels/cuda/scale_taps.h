@@ -32,6 +32,15 @@ tap_pair;
 #define DENORMAL_GAIN 0x1p126F
 #define DENORMAL_SUM 0x1p-23F
 
+template <row_arithmetic ARITHMETIC> DEVICE_FN sst_sample source_sample(const scale_launch *launch)
+{
+    if (ARITHMETIC == ROWS_OF_ANY)
+        return launch->src_format.sample;
+    if (ARITHMETIC == ROWS_OF_FLOATS)
+        return SST_SAMPLE_F32;
+    return ARITHMETIC == ROWS_OF_WORDS ? SST_SAMPLE_U16 : SST_SAMPLE_U8;
+}
+
 /* A filtered value is `sample * scale + bias`. */
 typedef struct sum_units {
     float scale, bias;
@@ -41,7 +50,7 @@ template <row_arithmetic ARITHMETIC> DEVICE_FN sum_units units_of(const scale_la
 {
     if (ARITHMETIC == ROWS_OF_BYTES_ROUNDED)
         return {WHOLE_WEIGHT, ROUNDED_BIAS};
-    return {ARITHMETIC == ROWS_OF_ANY && sample_is_float(launch->src_format.sample) ? 1 : DENORMAL_SUM, 0};
+    return {sample_is_float(source_sample<ARITHMETIC>(launch)) ? 1 : DENORMAL_SUM, 0};
 }
 
 DEVICE_FN unsigned padded(unsigned column)

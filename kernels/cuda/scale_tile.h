@@ -9,9 +9,9 @@ enum {
     BLOCKS_PER_PROCESSOR = 5, /* Any more, and the loads ahead no longer fit in registers. */
     TILE_THREADS = 128,
     BAND_ROWS = 4,
-    VECTOR_SAMPLES = 8, /* Of each row that a thread filters vertically. */
-    /* A gap after each thread's columns spreads both passes over the banks of shared memory. */
-    THREAD_COLUMNS = VECTOR_SAMPLES + 1,
+    VECTOR_SAMPLES = 8, /* Of each row that are filtered vertically together. */
+    /* A gap after each vector's columns spreads both passes over the banks of shared memory. */
+    VECTOR_COLUMNS = VECTOR_SAMPLES + 1,
     MOST_PARTS = SST_MAX_PLANES,
 };
 
@@ -20,8 +20,12 @@ typedef enum row_arithmetic {
     ROWS_OF_BYTES_ROUNDED, /* Integer dot products, for a destination of bytes. */
     ROWS_OF_BYTES,
     ROWS_OF_WORDS,
-    ROWS_OF_ANY, /* Floats, and unaligned planes. */
+    ROWS_OF_FLOATS,
+    ROWS_OF_ANY, /* Halves, and unaligned planes. */
 } row_arithmetic;
+
+/* Two threads share a vector of floats, so that each takes one load, which it has registers to make ahead. */
+#define THREAD_SAMPLES(arithmetic) ((arithmetic) == ROWS_OF_FLOATS ? VECTOR_SAMPLES / 2 : VECTOR_SAMPLES)
 
 /* An input's share of a block. Places in shared memory are in bytes. */
 typedef struct tile_input {
@@ -30,8 +34,9 @@ typedef struct tile_input {
     int row_taps_at;    /* Band by band, the source row and the weight of each tap. */
     int column_taps_at; /* A line of tile_width places in the columns, then a line of weights for each tap. */
     int row_pairs;      /* Taps go in pairs. */
-    int fresh_taps;     /* How many of a row's taps the row above lacks. */
-    bool aligned;       /* For loads of whole vectors. */
+    int prefetched_taps; /* Those that the row above lacks. Only bytes: wider samples are slowed by it. */
+    int vector_threads;  /* Threads set aside for each vector. */
+    bool aligned;        /* For loads of whole vectors. */
 } tile_input;
 
 /* A grid, or one plane of it. */

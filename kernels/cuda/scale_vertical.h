@@ -12,6 +12,11 @@ DEVICE_FN float add_denormal(float sum, uint32_t sample, float weight)
     return sum;
 }
 
+DEVICE_FN float add_float(float sum, float sample, float weight)
+{
+    return sum + sample * (weight / DENORMAL_GAIN);
+}
+
 /* Adds two signed 16-bit weights times bytes 0 and 1, and to the next sum times bytes 2 and 3. */
 DEVICE_FN void add_dots(float sum[2], uint32_t bytes, uint32_t weights)
 {
@@ -41,7 +46,8 @@ DEVICE_FN uint32_t sample_of(uint4 words, int index)
 
 /* A thread's samples of the source rows under a pair of taps. */
 template <row_arithmetic ARITHMETIC> struct loaded_pair {
-    typename std::conditional<ARITHMETIC == ROWS_OF_WORDS, uint4, uint2>::type vector[2][BAND_ROWS];
+    static constexpr bool OF_BYTES = ARITHMETIC == ROWS_OF_BYTES_ROUNDED || ARITHMETIC == ROWS_OF_BYTES;
+    typename std::conditional<OF_BYTES, uint2, uint4>::type vector[2][BAND_ROWS];
 };
 
 template <row_arithmetic ARITHMETIC>
@@ -71,6 +77,12 @@ DEVICE_FN void add_pair(float sum[BAND_ROWS][VECTOR_SAMPLES], const loaded_pair<
             add_dots(sum[r] + 2, __byte_perm(lower.x, upper.x, 0x7362), both);
             add_dots(sum[r] + 4, __byte_perm(lower.y, upper.y, 0x5140), both);
             add_dots(sum[r] + 6, __byte_perm(lower.y, upper.y, 0x7362), both);
+        } else if constexpr (ARITHMETIC == ROWS_OF_FLOATS) {
+            UNROLL
+            for (int i = 0; i < THREAD_SAMPLES(ARITHMETIC); i++) {
+                sum[r][i] = add_float(sum[r][i], __uint_as_float(element(lower, i)), element(weights[0], r));
+                sum[r][i] = add_float(sum[r][i], __uint_as_float(element(upper, i)), element(weights[1], r));
+            }
         } else {
             UNROLL
             for (int i = 0; i < VECTOR_SAMPLES; i++) {
@@ -84,13 +96,6 @@ DEVICE_FN void add_pair(float sum[BAND_ROWS][VECTOR_SAMPLES], const loaded_pair<
 MATH_FN constexpr int size_of(sst_sample sample)
 {
     return sample == SST_SAMPLE_F32 ? 4 : 1 + (sample != SST_SAMPLE_U8);
-}
-
-template <row_arithmetic ARITHMETIC> DEVICE_FN sst_sample source_sample(const scale_launch *launch)
-{
-    if (ARITHMETIC == ROWS_OF_ANY)
-        return launch->src_format.sample;
-    return ARITHMETIC == ROWS_OF_WORDS ? SST_SAMPLE_U16 : SST_SAMPLE_U8;
 }
 
 /* Unless it is ALIGNED, this reads up to a word to each side. */
@@ -117,12 +122,12 @@ template <sst_sample SAMPLE>
 DEVICE_FN float add_sample(float sum, const uint32_t *word, int index, float weight)
 {
     if constexpr (SAMPLE == SST_SAMPLE_F32)
-        return sum + __uint_as_float(word[index]) * (weight / DENORMAL_GAIN);
+        return add_float(sum, __uint_as_float(word[index]), weight);
     else if constexpr (SAMPLE == SST_SAMPLE_U8)
         return add_denormal(sum, sample_of(make_uint2(word[0], word[1]), index), weight);
     const uint32_t bits = sample_of(make_uint4(word[0], word[1], word[2], word[3]), index);
     return SAMPLE == SST_SAMPLE_U16 ? add_denormal(sum, bits, weight)
-                                    : sum + float_from_half(bits) * (weight / DENORMAL_GAIN);
+                                    : add_float(sum, float_from_half(bits), weight);
 }
 
 template <sst_sample SAMPLE, bool ALIGNED>
@@ -164,7 +169,7 @@ DEVICE_FN void add_any_taps(float sum[BAND_ROWS][VECTOR_SAMPLES], sst_sample sam
 /* A thread's way down one vector of a source plane. It loads the first taps of each band a band ahead, so
  * that memory works while the block filters horizontally. */
 template <row_arithmetic ARITHMETIC> struct vector_walk {
-    static constexpr int PAIRS_AHEAD = ARITHMETIC == ROWS_OF_WORDS ? 1 : 2 * (ARITHMETIC != ROWS_OF_ANY);
+    static constexpr int PAIRS_AHEAD = loaded_pair<ARITHMETIC>::OF_BYTES ? 2 : ARITHMETIC != ROWS_OF_ANY;
     const char *from; /* NULL for a thread without a vector. */
     float4 *columns;
     const tap_pair *band;
@@ -215,7 +220,7 @@ DEVICE_FN void filter_vector(vector_walk<ARITHMETIC> *walk, const scale_launch *
     else
         add_any_taps<false>(sum, launch->src_format.sample, walk->from, walk->band, walk->pairs);
     UNROLL
-    for (int i = 0; i < VECTOR_SAMPLES; i++)
+    for (int i = 0; i < THREAD_SAMPLES(ARITHMETIC); i++)
         walk->columns[i] = make_float4(sum[0][i], sum[1][i], sum[2][i], sum[3][i]);
     walk->band += walk->pairs;
 }
@@ -267,14 +272,15 @@ template <row_arithmetic ARITHMETIC>
 DEVICE_FN void start_walk(vector_walk<ARITHMETIC> *walk, const scale_launch *launch, const scale_input *plane,
                           const tile_input *input, sample_range range)
 {
-    const int index = (int)threadIdx.x - input->first_thread;
-    const int first = range.begin + index * VECTOR_SAMPLES;
-    const int vector = index >= 0 && first < range.end ? vector_at(plane, input, first) : -1;
+    const int column = ((int)threadIdx.x - input->first_thread) * THREAD_SAMPLES(ARITHMETIC);
+    const int skipped = column & (VECTOR_SAMPLES - 1);
+    const int first = range.begin + column - skipped;
+    const int vector = column >= 0 && first < range.end ? vector_at(plane, input, first) : -1;
     if (vector < 0)
         return;
-    walk->from = range.top + (ptrdiff_t)vector * size_of(source_sample<ARITHMETIC>(launch));
+    walk->from = range.top + (ptrdiff_t)(vector + skipped) * size_of(source_sample<ARITHMETIC>(launch));
     walk->aligned = input->aligned;
-    walk->columns = shared_at<float4>(input->columns_at) + (ptrdiff_t)index * THREAD_COLUMNS;
+    walk->columns = shared_at<float4>(input->columns_at) + padded(column);
     walk->band = band_taps(input, 0);
     walk->pairs = input->row_pairs;
 }
@@ -319,7 +325,7 @@ DEVICE_FN void prefetch_band(const scale_launch *launch, const scale_input *plan
 {
 #if __CUDA_ARCH__ >= 900
     const int tap = 2 * vector_walk<ARITHMETIC>::PAIRS_AHEAD + (int)threadIdx.x % 32;
-    if (tap >= input->fresh_taps)
+    if (tap >= input->prefetched_taps)
         return;
     const int sample_size = size_of(source_sample<ARITHMETIC>(launch));
     const size_t start = __cvta_generic_to_global(

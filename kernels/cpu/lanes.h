@@ -2,7 +2,11 @@
  * TARGET_FN to declare a static function for an instruction set with registers of that size. */
 #pragma once
 
-#include "kernels/math/portable.h"
+#include "kernels/math/sample.h"
+
+#if LANES > 4
+#include <immintrin.h>
+#endif
 
 #define LANES_FN TARGET_FN inline __attribute__((always_inline))
 
@@ -80,6 +84,38 @@ LANES_FN void transpose(float_lanes *to, ptrdiff_t to_step, const float_lanes *f
     UNROLL
     for (int i = 0; i < LANES; i++)
         to[i * to_step] = row[i];
+}
+
+/* A half lies in the low bits of its lane. */
+LANES_FN float_lanes floats_from_halves(word_lanes halves)
+{
+#if LANES == 16
+    return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)halves));
+#elif LANES == 8
+    return _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128((__m256i)halves),
+                                            _mm256_extracti128_si256((__m256i)halves, 1)));
+#else
+    each_lane each = {.words = halves};
+#pragma GCC unroll 1
+    for (int lane = 0; lane < LANES; lane++)
+        each.value[lane] = float_from_half((uint16_t)each.word[lane]);
+    return each.floats;
+#endif
+}
+
+LANES_FN word_lanes halves_from_floats(float_lanes floats)
+{
+#if LANES == 16
+    return (word_lanes)_mm512_cvtepu16_epi32(_mm512_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+#elif LANES == 8
+    return (word_lanes)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+#else
+    each_lane each = {floats};
+#pragma GCC unroll 1
+    for (int lane = 0; lane < LANES; lane++)
+        each.word[lane] = half_from_float(each.value[lane]);
+    return each.words;
+#endif
 }
 
 /* The lowest bit of sample `index` of a word of `per_word` samples. */

@@ -14,7 +14,7 @@ enum {
 typedef struct column_stream {
     float_lanes column[COLUMN_ROOM + COLUMN_STEP];
     int begin, end;
-    int channels, row_samples;
+    int channels;
     bool wrap;
     sst_sample sample;
     vertical_pass vertical;
@@ -23,7 +23,6 @@ typedef struct column_stream {
 typedef struct band_scratch {
     _Alignas(CACHE_LINE) tile_values tile[4];
     column_stream stream[SST_MAX_PLANES];
-    unpacked shared[MOST_SHARED_ROWS];
 } band_scratch;
 
 /* Appends at least `wanted` columns, unless an edge of the plane comes first. */
@@ -31,14 +30,17 @@ TARGET_FN void append_columns(column_stream *stream, int wanted)
 {
     float_lanes *to = stream->column + (stream->end - stream->begin);
     const int channels = stream->channels;
-    const int at = stream->wrap ? wrap_index(stream->end, stream->row_samples) : stream->end;
+    const int row_samples = stream->vertical.row_samples;
+    const int at = stream->wrap ? wrap_index(stream->end, row_samples) : stream->end;
     int count = 0;
-    if (at >= 0 && at < stream->row_samples) {
-        count = min_int(divide_up(wanted, COLUMN_STEP) * COLUMN_STEP, stream->row_samples - at);
+    if (at >= 0 && at < row_samples) {
+        /* Most windows end at the seam, and only their last taps cross it. */
+        const bool few = stream->end == row_samples && wanted <= FEW_SAMPLES;
+        count = min_int(few ? wanted : divide_up(wanted, COLUMN_STEP) * COLUMN_STEP, row_samples - at);
         filter_vertically(to, &stream->vertical, stream->sample, at, count);
     } else {
         count = divide_up(at < 0 ? min_int(wanted, -at) : wanted, channels) * channels;
-        filter_vertically(to, &stream->vertical, stream->sample, at < 0 ? 0 : stream->row_samples - channels,
+        filter_vertically(to, &stream->vertical, stream->sample, at < 0 ? 0 : row_samples - channels,
                           channels);
         for (int i = channels; i < count; i++)
             to[i] = to[i - channels];
@@ -175,10 +177,9 @@ TARGET_FN void scale_one_band(const scale_band *band)
         column_stream *stream = &scratch->stream[p];
         stream->begin = stream->end = 0;
         stream->channels = plane->layout.channels;
-        stream->row_samples = plane->x.size * plane->layout.channels;
         stream->wrap = plane->x.wrap;
         stream->sample = band->job->src_format.sample;
-        plan_vertical(&stream->vertical, plane->memory, &band->taps[p].y, band->top, scratch->shared);
+        plan_vertical(&stream->vertical, plane, &band->taps[p].y, band->top);
     }
     const unsigned stored = stored_components(grid);
     for (int left = 0; left < grid->width; left += TILE_WIDTH) {

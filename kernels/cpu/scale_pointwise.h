@@ -4,6 +4,8 @@
 #include "kernels/cpu/runs.h"
 #include "kernels/cpu/scale_band.h"
 
+enum { RUNS_AHEAD = 8 };
+
 typedef struct pointwise_band {
     const scale_job *job;
     const scale_grid *grid;
@@ -38,12 +40,63 @@ MATH_FN void move_run(bool storing, const sst_format_info *format, sst_plane mem
     move_row(storing, format, layout, first, pixels, 0, count);
 }
 
+/* Whether each plane only changes the depth or the range of its like, whose channels share gain and offset.
+ */
+MATH_FN bool recodes_planes(const scale_job *job, const scale_grid *grid)
+{
+    bool alike = !job->color.joint && grid->inputs == grid->outputs &&
+                 !sample_is_float(job->src_format.sample) && !sample_is_float(job->dst_format.sample);
+    for (int p = 0; alike && p < grid->inputs; p++)
+        alike = grid->input[p].layout.channels <= 2 &&
+                components_of(&grid->input[p].layout) == components_of(&grid->output[p].layout);
+    return alike;
+}
+
+MATH_FN void recode_samples(void *restrict to, sst_sample to_sample, const void *restrict from,
+                            sst_sample from_sample, const scale_job *restrict job, int component, int count)
+{
+    const ptrdiff_t from_size = 4 / samples_per_word(from_sample);
+    const ptrdiff_t to_size = 4 / samples_per_word(to_sample);
+    for (int first = 0; first < count; first += RUN) {
+        prefetch_bytes((const char *)from + (first + RUNS_AHEAD * RUN) * from_size, RUN * from_size);
+        prefetch_bytes((const char *)to + (first + RUNS_AHEAD * RUN) * to_size, RUN * to_size);
+        for (int i = first, end = min_int(first + RUN, count); i < end; i++) {
+            const float code = unclamped_component(&job->color, component, load_sample(from_sample, from, i));
+            store_bits(to_sample, to, i, stored_bits(&job->dst_format, to_sample, code));
+        }
+    }
+}
+
+MATH_FN void recode_row(const scale_job *job, const scale_grid *grid, int p, int y)
+{
+    const scale_output *output = &grid->output[p];
+    char *to = (char *)output->memory.data + y * output->memory.pitch;
+    const char *from = (const char *)grid->input[p].memory.data + y * grid->input[p].memory.pitch;
+    const int component = output->layout.component[0];
+    const int count = grid->width * output->layout.channels;
+    const bool to_bytes = job->dst_format.sample == SST_SAMPLE_U8;
+    if (job->src_format.sample == SST_SAMPLE_U8 && to_bytes)
+        recode_samples(to, SST_SAMPLE_U8, from, SST_SAMPLE_U8, job, component, count);
+    else if (job->src_format.sample == SST_SAMPLE_U8)
+        recode_samples(to, SST_SAMPLE_U16, from, SST_SAMPLE_U8, job, component, count);
+    else if (to_bytes)
+        recode_samples(to, SST_SAMPLE_U8, from, SST_SAMPLE_U16, job, component, count);
+    else
+        recode_samples(to, SST_SAMPLE_U16, from, SST_SAMPLE_U16, job, component, count);
+}
+
 MATH_FN void convert_band(const pointwise_band *band, int index, int worker)
 {
     (void)index;
     (void)worker;
     const scale_job *job = band->job;
     const scale_grid *grid = band->grid;
+    if (recodes_planes(job, grid)) {
+        for (int p = 0; p < grid->inputs; p++)
+            for (int y = band->top; y < band->bottom; y++)
+                recode_row(job, grid, p, y);
+        return;
+    }
     const unsigned stored = stored_components(grid);
     samples pixels = {0}; /* Components that the source lacks must be finite. */
     for (int y = band->top; y < band->bottom; y++) {

@@ -65,19 +65,38 @@ LANES_FN word_lanes encode_column(const channel_source *source, unsigned x, sst_
     for (int lane = 0; lane < LANES; lane++) {
         const float code =
             clamp_float(values.value[lane] * source->gain + source->offset, source->low, source->high);
-        if (sample == SST_SAMPLE_F32)
-            bits.word[lane] = bits_from_float(code);
-        else
-            bits.word[lane] =
-                sample == SST_SAMPLE_F16 ? half_from_float(code) : round_to_low_bits(code) & 0xFFFFU;
+        bits.word[lane] = sample_is_float(sample) ? bits_from_float(code) : round_to_low_bits(code) & 0xFFFFU;
     }
-    return bits.words;
+    return sample == SST_SAMPLE_F16 ? halves_from_floats(bits.floats) : bits.words;
 }
+
+#if LANES == 16
+#define BYTES_OF_QUAD_ACROSS(i) (0x0C080400U + 0x01010101U * ((i) % 4))
+
+/* pack_word in half the instructions: packs saturate at 0, the lowest code of any integer format. */
+LANES_FN word_lanes pack_bytes(const channel_source source[4], unsigned first, int channels)
+{
+    __m512i code[4];
+    UNROLL
+    for (int k = 0; k < 4; k++) {
+        const channel_source *own = &source[(first + k) % channels];
+        const float_lanes value = own->column[(first + k) / channels] * own->gain + own->offset;
+        code[k] = _mm512_cvtps_epi32(_mm512_min_ps(_mm512_set1_ps(own->high), value));
+    }
+    const __m512i bytes =
+        _mm512_packus_epi16(_mm512_packus_epi32(code[0], code[1]), _mm512_packus_epi32(code[2], code[3]));
+    return (word_lanes)_mm512_shuffle_epi8(bytes, (__m512i)(word_lanes){EACH_LANE(BYTES_OF_QUAD_ACROSS)});
+}
+#endif
 
 /* Packs the columns of `per_word` samples, from number `first` on, into one column of words. */
 LANES_FN word_lanes pack_word(const channel_source source[4], unsigned first, int channels, sst_sample sample)
 {
     const int per_word = samples_per_word(sample);
+#if LANES == 16
+    if (sample == SST_SAMPLE_U8)
+        return pack_bytes(source, first, channels);
+#endif
     word_lanes word = {0};
     UNROLL
     for (int k = 0; k < per_word; k++)
@@ -86,8 +105,10 @@ LANES_FN word_lanes pack_word(const channel_source source[4], unsigned first, in
     return word;
 }
 
-/* Transposes a vector's worth of words, and stores up to `size` bytes of each row. */
-TARGET_FN void store_words(sst_plane to, int rows, size_t size, const float_lanes columns[LANES])
+/* Transposes a vector's worth of words, and stores up to `size` bytes of each row. Prefetches `ahead` bytes
+ * on. */
+TARGET_FN void store_words(sst_plane to, int rows, size_t size, size_t ahead,
+                           const float_lanes columns[LANES])
 {
     float_lanes words[LANES];
     transpose(words, 1, columns, 1);
@@ -95,7 +116,7 @@ TARGET_FN void store_words(sst_plane to, int rows, size_t size, const float_lane
     if (rows == LANES && size >= sizeof words[0]) {
         UNROLL
         for (int r = 0; r < LANES; r++, row += to.pitch) {
-            __builtin_prefetch(row + (ptrdiff_t)STEPS_AHEAD * CACHE_LINE, 1);
+            __builtin_prefetch(row + ahead, 1);
             *(unaligned_lanes *)row = (unaligned_lanes)words[r];
         }
         return;
@@ -128,9 +149,10 @@ LANES_FN void store_channels(const scale_band *band, const scale_output *plane, 
             source[c].column += 4;
     }
     char *top = (char *)plane->memory.data + band->top * plane->memory.pitch + left * pixel_size;
+    const size_t ahead = max_int((int)size, STEPS_AHEAD * CACHE_LINE);
     for (size_t done = 0; done < size; done += sizeof words[0])
         store_words((sst_plane){top + done, plane->memory.pitch},
-                    min_int(LANES, band->grid->height - band->top), size - done, words + done / 4);
+                    min_int(LANES, band->grid->height - band->top), size - done, ahead, words + done / 4);
 }
 
 LANES_FN void store_integers(const scale_band *band, const scale_output *plane, const tile_values tile[4],

@@ -8,7 +8,7 @@
 enum {
     PARTS = 4,
     COLUMN_STEP = PARTS * LANES, /* Samples of a row that are filtered together. */
-    MOST_SHARED_ROWS = 16 * LANES,
+    FEW_SAMPLES = LANES / 4,     /* Which take less time one by one than in a step. */
 };
 
 /* A step of one row. A vector of words unpacks to the first sample of each word, then the second, and so on.
@@ -19,12 +19,12 @@ typedef struct unpacked {
 
 typedef struct vertical_pass {
     sst_plane plane;
-    int last_row, taps, rows;
-    const int *first;    /* For each of the band's rows. */
-    const float *weight; /* `taps` for each. */
-    int shared_rows;     /* How many source rows to unpack once for the whole band, or 0. */
-    unpacked *shared;
-    const char *row[MOST_SHARED_ROWS]; /* The shared rows or, with one tap, the band's. */
+    ptrdiff_t to_next_band; /* Bytes from a row to its like in the next band. */
+    int row_samples, last_row, taps, rows;
+    const int *first;       /* For each of the band's rows. */
+    const float *weight;    /* `taps` for each. */
+    bool inside;            /* No tap lies above or below the plane. */
+    const char *row[LANES]; /* Under each row's first tap. */
 } vertical_pass;
 
 MATH_FN const char *source_row(const vertical_pass *pass, int row)
@@ -32,21 +32,19 @@ MATH_FN const char *source_row(const vertical_pass *pass, int row)
     return (const char *)pass->plane.data + clamp_int(row, 0, pass->last_row) * pass->plane.pitch;
 }
 
-MATH_FN void plan_vertical(vertical_pass *pass, sst_plane plane, const tap_table *table, int top,
-                           unpacked *shared)
+MATH_FN void plan_vertical(vertical_pass *pass, const scale_input *input, const tap_table *table, int top)
 {
-    pass->plane = plane;
+    pass->plane = input->memory;
+    pass->row_samples = input->x.size * input->layout.channels;
     pass->last_row = table->axis.size - 1;
     pass->taps = table->axis.taps;
     pass->rows = min_int(LANES, table->count - top);
     pass->first = table->first + top;
     pass->weight = table->weight + (size_t)top * pass->taps;
-    pass->shared = shared;
-    const int reach = pass->first[pass->rows - 1] + pass->taps - pass->first[0];
-    pass->shared_rows = reach < pass->rows * pass->taps && reach <= MOST_SHARED_ROWS ? reach : 0;
-    for (int r = 0; r < pass->shared_rows; r++)
-        pass->row[r] = source_row(pass, pass->first[0] + r);
-    for (int r = 0; pass->taps == 1 && r < LANES; r++)
+    pass->inside = pass->first[0] >= 0 && pass->first[pass->rows - 1] + pass->taps <= table->axis.size;
+    const int next_band = table->first[min_int(top + LANES, table->count - 1)];
+    pass->to_next_band = (next_band - pass->first[0]) * input->memory.pitch;
+    for (int r = 0; r < LANES; r++)
         pass->row[r] = source_row(pass, pass->first[min_int(r, pass->rows - 1)]);
 }
 
@@ -58,17 +56,13 @@ LANES_FN float_lanes unpack_part(sst_sample sample, word_lanes words, int part)
     const word_lanes codes = words >> bit_in_word(part, per_word) & (sample == SST_SAMPLE_U8 ? 0xFF : 0xFFFF);
     if (sample != SST_SAMPLE_F16)
         return __builtin_convertvector((int_lanes)codes, float_lanes);
-    const each_lane halves = {.words = codes};
-    each_lane values;
-#pragma GCC unroll 1
-    for (int lane = 0; lane < LANES; lane++)
-        values.value[lane] = float_from_half((uint16_t)halves.word[lane]);
-    return values.floats;
+    return floats_from_halves(codes);
 }
 
 /* The bytes of each row that a step takes: fewer than a whole step at the end of the row. */
 typedef struct byte_span {
     ptrdiff_t offset, size;
+    ptrdiff_t ahead; /* The offset to prefetch, which near the end of the row lies in the next band. */
 } byte_span;
 
 LANES_FN word_lanes load_words(const char *row, byte_span span, int vector)
@@ -83,11 +77,13 @@ LANES_FN word_lanes load_words(const char *row, byte_span span, int vector)
     return words;
 }
 
-/* Called between bits of arithmetic: a burst of prefetches would stall as the loads themselves do. */
-LANES_FN void prefetch_row(const char *row, byte_span span)
+/* Called between bits of arithmetic: a burst of prefetches would stall as the loads themselves do. With many
+ * pitches, a band's rows all fall in a few sets of the first-level cache, so neighbouring rows look different
+ * distances ahead. */
+LANES_FN void prefetch_row(const char *row, ptrdiff_t number, byte_span span)
 {
     for (ptrdiff_t done = 0; done < span.size; done += CACHE_LINE)
-        __builtin_prefetch(row + span.offset + done + STEPS_AHEAD * span.size);
+        __builtin_prefetch(row + span.ahead + (number & 3) * span.size + done);
 }
 
 LANES_FN void unpack_row(float_lanes part[PARTS], sst_sample sample, const char *row, byte_span span)
@@ -102,60 +98,41 @@ LANES_FN void unpack_row(float_lanes part[PARTS], sst_sample sample, const char 
     }
 }
 
-LANES_FN void add_shared_rows(unpacked *restrict sums, const vertical_pass *pass, int taps, byte_span span)
+/* Adds `count` source rows from `first` on to each of `rows` sums. `inside` is the pass's, or false. */
+LANES_FN void add_source_rows(unpacked *sums, const float *const *weight, int rows, const vertical_pass *pass,
+                              sst_sample sample, bool inside, int first, int count, byte_span span)
 {
-    const int top = pass->first[0];
-    const float *weight = pass->weight;
-    for (int row = 0; row < pass->rows; row++, weight += taps) {
-        for (int r = row; r < pass->shared_rows / 2; r += LANES)
-            prefetch_row(pass->row[r], span);
-        const unpacked *from = pass->shared + (pass->first[row] - top);
-        float_lanes sum[PARTS];
+    for (ptrdiff_t t = 0; t < count; t++) {
+        const char *row = inside ? (const char *)pass->plane.data + (first + t) * pass->plane.pitch
+                                 : source_row(pass, first + (int)t);
+        unpacked from;
+        prefetch_row(row, first + t, span);
+        unpack_row(from.part, sample, row, span);
         UNROLL
-        for (int k = 0; k < PARTS; k++)
-            sum[k] = from[0].part[k] * weight[0];
-#pragma GCC unroll 5
-        for (int t = 1; t < taps; t++) {
-            UNROLL
-            for (int k = 0; k < PARTS; k++)
-                sum[k] += from[t].part[k] * weight[t];
-        }
-        UNROLL
-        for (int k = 0; k < PARTS; k++)
-            sums[row].part[k] = sum[k];
+        for (int n = 0; n < rows * PARTS; n++)
+            sums[n / PARTS].part[n % PARTS] += from.part[n % PARTS] * weight[n / PARTS][t];
     }
 }
 
-LANES_FN void filter_shared_rows(unpacked sums[LANES], const vertical_pass *pass, byte_span span)
+/* Two rows at a time, which unpack their common taps once and have enough sums to keep the adders busy. */
+LANES_FN void filter_row_pairs(unpacked *restrict sums, const vertical_pass *pass, sst_sample sample,
+                               bool inside, byte_span span)
 {
-    if (pass->taps == 2)
-        add_shared_rows(sums, pass, 2, span);
-    else if (pass->taps == 4)
-        add_shared_rows(sums, pass, 4, span);
-    else if (pass->taps == 6)
-        add_shared_rows(sums, pass, 6, span);
-    else
-        add_shared_rows(sums, pass, pass->taps, span);
-}
-
-LANES_FN void filter_separate_rows(unpacked sums[LANES], const vertical_pass *pass, sst_sample sample,
-                                   byte_span span)
-{
-    const float *weight = pass->weight;
-    for (int row = 0; row < pass->rows; row++, weight += pass->taps) {
-        float_lanes sum[PARTS] = {0};
-        for (int t = 0; t < pass->taps; t++) {
-            float_lanes part[PARTS];
-            const char *from = source_row(pass, pass->first[row] + t);
-            prefetch_row(from, span);
-            unpack_row(part, sample, from, span);
-            UNROLL
-            for (int k = 0; k < PARTS; k++)
-                sum[k] += part[k] * weight[t];
-        }
+    const int taps = pass->taps;
+    for (ptrdiff_t upper = 0; upper < pass->rows; upper += 2) {
+        const ptrdiff_t lower = upper + (upper + 1 < pass->rows);
+        const int own = min_int(pass->first[lower] - pass->first[upper], taps);
+        const int common = taps - own;
+        const float *weight[2] = {pass->weight + upper * taps, pass->weight + lower * taps};
+        unpacked sum[2] = {0};
+        add_source_rows(sum, weight, 1, pass, sample, inside, pass->first[upper], own, span);
+        weight[0] += own;
+        add_source_rows(sum, weight, 2, pass, sample, inside, pass->first[lower], common, span);
+        weight[1] += common;
+        add_source_rows(sum + 1, weight + 1, 1, pass, sample, inside, pass->first[lower] + common, own, span);
         UNROLL
-        for (int k = 0; k < PARTS; k++)
-            sums[row].part[k] = sum[k];
+        for (int n = 0; n < 2 * PARTS; n++)
+            sums[upper + n / PARTS].part[n % PARTS] = sum[n / PARTS].part[n % PARTS];
     }
 }
 
@@ -171,7 +148,7 @@ LANES_FN void copy_step(float_lanes *columns, const vertical_pass *pass, sst_sam
         transpose(words, 1, words, 1);
         UNROLL
         for (int w = 0; w < LANES; w++) {
-            __builtin_prefetch(pass->row[w] + span.offset + v * sizeof words[0] + STEPS_AHEAD * span.size);
+            __builtin_prefetch(pass->row[w] + span.ahead + v * sizeof words[0]);
             UNROLL
             for (int k = 0; k < per_word; k++)
                 *columns++ = unpack_part(sample, (word_lanes)words[w], k);
@@ -182,33 +159,48 @@ LANES_FN void copy_step(float_lanes *columns, const vertical_pass *pass, sst_sam
 LANES_FN void filter_step(float_lanes *columns, const vertical_pass *pass, sst_sample sample, byte_span span)
 {
     unpacked sums[LANES];
-    if (pass->shared_rows) {
-        unpacked *shared = pass->shared;
-        for (int row = 0, rows = pass->shared_rows; row < rows; row++)
-            unpack_row(shared[row].part, sample, pass->row[row], span);
-        filter_shared_rows(sums, pass, span);
-    } else {
-        filter_separate_rows(sums, pass, sample, span);
-    }
+    if (pass->inside)
+        filter_row_pairs(sums, pass, sample, true, span);
+    else
+        filter_row_pairs(sums, pass, sample, false, span);
     if (pass->rows < LANES)
         memset(&sums[pass->rows], 0, (LANES - pass->rows) * sizeof sums[0]);
     const int per_word = samples_per_word(sample);
-    for (ptrdiff_t k = 0; k < PARTS; k++) {
-        for (ptrdiff_t r = pass->shared_rows / 2 + k; r < pass->shared_rows; r += PARTS)
-            prefetch_row(pass->row[r], span);
+    for (ptrdiff_t k = 0; k < PARTS; k++)
         transpose(columns + (k - k % per_word) * LANES + k % per_word, per_word, &sums[0].part[k], PARTS);
-    }
 }
 
 LANES_FN void make_step(float_lanes *columns, const vertical_pass *pass, sst_sample sample, int first,
                         int count)
 {
     const ptrdiff_t sample_size = 4 / samples_per_word(sample);
-    const byte_span span = {first * sample_size, count * sample_size};
+    const int ahead = first + STEPS_AHEAD * COLUMN_STEP;
+    const byte_span span = {first * sample_size, count * sample_size,
+                            ahead < pass->row_samples
+                                ? ahead * sample_size
+                                : (ahead - pass->row_samples) * sample_size + pass->to_next_band};
     if (pass->taps == 1)
         copy_step(columns, pass, sample, span);
     else
         filter_step(columns, pass, sample, span);
+}
+
+/* Makes columns one value at a time. */
+LANES_FN void filter_samples(float_lanes *columns, const vertical_pass *pass, sst_sample sample, int first,
+                             int count)
+{
+    for (int i = 0; i < count; i++) {
+        const float *weight = pass->weight;
+        each_lane column = {0};
+        for (int row = 0; row < pass->rows; row++, weight += pass->taps) {
+            float sum = 0;
+            for (int t = 0; t < pass->taps; t++)
+                sum += load_sample(sample, source_row(pass, pass->first[row] + t), first + i) *
+                       (pass->taps == 1 ? 1 : weight[t]);
+            column.value[row] = sum;
+        }
+        columns[i] = column.floats;
+    }
 }
 
 LANES_FN void make_steps(float_lanes *columns, const vertical_pass *pass, sst_sample sample, int first,
@@ -217,7 +209,9 @@ LANES_FN void make_steps(float_lanes *columns, const vertical_pass *pass, sst_sa
     int done = 0;
     for (; done + COLUMN_STEP <= count; done += COLUMN_STEP)
         make_step(columns + done, pass, sample, first + done, COLUMN_STEP);
-    if (done < count)
+    if (count - done <= FEW_SAMPLES)
+        filter_samples(columns + done, pass, sample, first + done, count - done);
+    else
         make_step(columns + done, pass, sample, first + done, count - done);
 }
 

@@ -24,9 +24,10 @@ MATH_FN void prefetch_bytes(const void *first, ptrdiff_t count)
 }
 
 #ifdef __x86_64__
-#define AVX2_FN static __attribute__((target("avx2,fma")))
+#define AVX2_FN static __attribute__((target("avx2,fma,f16c")))
 #define AVX512_FN static __attribute__((target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")))
 
+/* F16C is older than both. */
 MATH_FN bool has_avx2(void)
 {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");

@@ -193,14 +193,14 @@ LANES_FN void filter_blocks(const group_filter *work, sst_filter filter, element
                             window_shape shape)
 {
     const layer_plane *plane = &work->from->plane;
-    float_lanes result[MOST_ELEMENT_BYTES][BLOCKS];
+    float_lanes result[MOST_CHANNELS][BLOCKS];
     window seen;
     seen.shape = shape;
     seen.element = element;
     for (int block = 0; block < BLOCKS; block++) {
         const int band = block / BLOCKS_ACROSS;
         const int column = block % BLOCKS_ACROSS * BLOCK_SIDE;
-        float_lanes sum[MOST_ELEMENT_BYTES] = {{0}};
+        float_lanes sum[MOST_CHANNELS] = {{0}};
         if (column < work->from->columns && band * BLOCK_SIDE < work->from->rows) {
             load_window(&seen, plane->data + work->blocks.start[band][column], plane->pitch);
             filter_block(sum, &seen, work, filter, block);

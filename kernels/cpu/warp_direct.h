@@ -64,7 +64,7 @@ LANES_FN void find_nearest(float_lanes *sample, const window *seen, float_lanes 
 }
 
 /* Stores the elements of four blocks, which fill four rows of a group. */
-LANES_FN void store_blocks(unsigned char *to, ptrdiff_t pitch, __m512i block[BLOCKS_ACROSS], int element_size)
+LANES_FN void store_blocks(unsigned char *to, ptrdiff_t pitch, __m512i *block, int element_size)
 {
     if (element_size <= 2) {
         block[0] = _mm512_packus_epi32(block[0], block[1]);
@@ -81,19 +81,25 @@ LANES_FN void store_blocks(unsigned char *to, ptrdiff_t pitch, __m512i block[BLO
     }
 }
 
-/* The elements of one plane. */
-LANES_FN __m512i encode_block(const float_lanes *sample, const direct_plane *plane, element_shape element,
-                              int bit_shift)
+/* The elements of one plane. Those of eight bytes take two vectors a block: its left and its right half. */
+LANES_FN void encode_block(__m512i *blocks, ptrdiff_t block, const float_lanes *sample,
+                           const direct_plane *plane, element_shape element, int bit_shift)
 {
-    word_lanes words = {0};
+    const int per_word = 4 / element.size;
+    word_lanes words[2] = {{0}};
     UNROLL
     for (int c = 0; c < element.channels; c++) {
         const __m512 code =
             _mm512_min_ps(sample[c] * plane->gain[c] + plane->offset[c], _mm512_set1_ps(plane->largest));
-        words |= (word_lanes)_mm512_cvtps_epi32(_mm512_max_ps(code, _mm512_setzero_ps()))
-                 << 8 * element.size * c;
+        words[c / per_word] |= (word_lanes)_mm512_cvtps_epi32(_mm512_max_ps(code, _mm512_setzero_ps()))
+                               << 8 * element.size * (c % per_word);
     }
-    return (__m512i)(words << (element.size == 1 ? 0 : bit_shift));
+    if (element.channels <= per_word) {
+        blocks[block] = (__m512i)(words[0] << (element.size == 1 ? 0 : bit_shift));
+        return;
+    }
+    blocks[2 * block] = _mm512_unpacklo_epi32((__m512i)words[0], (__m512i)words[1]);
+    blocks[2 * block + 1] = _mm512_unpackhi_epi32((__m512i)words[0], (__m512i)words[1]);
 }
 
 /* Renders the four rows from `row` of the strip on. False if a tap lay outside its window. */
@@ -113,7 +119,7 @@ LANES_FN bool render_band(const direct_strip *strip, const direct_plane *planes,
     /* The bits of a float sort as it does, and those of a negative one come last. */
     __m512i furthest[2] = {{0}};
     for (int group = 0, groups = strip->groups; group < groups; group++) {
-        __m512i blocks[2][BLOCKS_ACROSS];
+        __m512i blocks[2][2 * BLOCKS_ACROSS];
         UNROLL
         for (int b = 0; b < BLOCKS_ACROSS; b++) {
             const int block = group * BLOCKS_ACROSS + b;
@@ -125,14 +131,14 @@ LANES_FN bool render_band(const direct_strip *strip, const direct_plane *planes,
             for (int p = 0; p < shape.planes; p++)
                 load_pages(&seen, p * size, size, plane[p].from + windows.start[p][block],
                            plane[p].from_pitch, 16);
-            float_lanes sample[MOST_ELEMENT_BYTES];
+            float_lanes sample[MOST_CHANNELS];
             if (nearest)
                 find_nearest(sample, &seen, u, v);
             else
                 find_bilinear(sample, &seen, u, v);
             UNROLL
             for (int p = 0; p < shape.planes; p++)
-                blocks[p][b] = encode_block(sample + p, &plane[p], shape.element, bit_shift);
+                encode_block(blocks[p], b, sample + p, &plane[p], shape.element, bit_shift);
         }
         UNROLL
         for (int p = 0; p < shape.planes; p++)
@@ -169,6 +175,8 @@ TARGET_FN bool render_planes(const direct_strip *strip, const direct_plane *plan
     if (element.channels == 1)
         return count == 1 ? render_bands(strip, planes, (direct_shape){word, 1}, top)
                           : render_bands(strip, planes, (direct_shape){word, 2}, top);
+    if (element.size == 2 && element.channels == 4)
+        return render_bands(strip, planes, (direct_shape){{2, 4, false}, 1}, top);
     if (element.size == 2)
         return render_bands(strip, planes, (direct_shape){{2, 2, false}, 1}, top);
     if (element.channels == 2)

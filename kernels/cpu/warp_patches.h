@@ -12,7 +12,7 @@ typedef struct column_filter {
     int column;
     tap_grid taps;
     int along_shift; /* A patch has 2 to this power taps along the footprint. */
-    float_lanes sum[GROUP_ROWS][MOST_ELEMENT_BYTES];
+    float_lanes sum[GROUP_ROWS][MOST_CHANNELS];
 } column_filter;
 
 LANES_FN tap_index last_in_patch(const column_filter *work)

@@ -29,14 +29,14 @@ TARGET_FN bool permute_group(group_values *const out[4], const group_source *fro
         return filter_elements(out, from, (element_shape){1, 4, false});
     if (element.channels == 1)
         return filter_elements(out, from, (element_shape){2, 1, false});
-    return filter_elements(out, from, (element_shape){2, 2, false});
+    if (element.channels == 2)
+        return filter_elements(out, from, (element_shape){2, 2, false});
+    return filter_in_blocks(out, from, (element_shape){2, 4, false});
 }
 
 bool can_permute(element_shape element)
 {
-    const int size = element.size * element.channels;
-    return !element.floats && size != 3 && size <= MOST_ELEMENT_BYTES && has_avx512() &&
-           __builtin_cpu_supports("avx512vbmi");
+    return !element.floats && element.channels != 3 && has_avx512() && __builtin_cpu_supports("avx512vbmi");
 }
 
 bool filter_by_permutes(group_values *const out[4], const group_source *from)

@@ -12,7 +12,8 @@ enum {
     VECTOR_BYTES = 64,
     PAGE_SHIFT = 7, /* A page is the 128 elements that one permute can choose from. */
     MOST_PAGES = 8,
-    MOST_ELEMENT_BYTES = 4,
+    MOST_CHANNELS = 4,
+    MOST_ELEMENT_BYTES = 8,
 };
 
 /* A window has 16, 32 or 64 columns, and as many rows as fill its pages. */
@@ -80,7 +81,7 @@ LANES_FN void split_elements(__m512i *part, int size)
 {
     const word_lanes even = {EACH_LANE(EVEN_BYTES)};
     UNROLL
-    for (int round = 0; round < size / 2; round++) {
+    for (int round = 0; round < __builtin_ctz((unsigned)size); round++) {
         __m512i next[MOST_ELEMENT_BYTES];
         UNROLL
         for (int i = 0; i < size; i++) {
@@ -138,7 +139,7 @@ LANES_FN int_lanes moved_byte(__m512i lanes, int from, int to)
 
 /* Four taps of each channel. */
 typedef struct fetched_taps {
-    float_lanes tap[MOST_ELEMENT_BYTES][4];
+    float_lanes tap[MOST_CHANNELS][4];
 } fetched_taps;
 
 /* Fetches a square of 2 x 2 taps, or a run of four. Those outside the window are some other samples of it. */
@@ -200,7 +201,7 @@ LANES_FN void find_bilinear(float_lanes *sample, const window *seen, float_lanes
 LANES_FN void add_bilinear(float_lanes *sum, const window *seen, float_lanes u, float_lanes v,
                            float_lanes share)
 {
-    float_lanes sample[MOST_ELEMENT_BYTES];
+    float_lanes sample[MOST_CHANNELS];
     find_bilinear(sample, seen, u, v);
     UNROLL
     for (int c = 0; c < seen->element.channels; c++)

@@ -134,8 +134,9 @@ template <sst_sample SAMPLE, bool ALIGNED>
 DEVICE_FN void add_taps(float sum[BAND_ROWS][VECTOR_SAMPLES], const char *from, const tap_pair *band,
                         int pairs)
 {
-    constexpr int WORDS = VECTOR_SAMPLES * size_of(SAMPLE) / sizeof(uint32_t);
-#pragma unroll(4 / size_of(SAMPLE))
+    constexpr int WORDS = VECTOR_SAMPLES * size_of(SAMPLE) / (int)sizeof(uint32_t);
+    constexpr int TAPS_AT_ONCE = 4 / size_of(SAMPLE);
+#pragma unroll TAPS_AT_ONCE
     for (int t = 0; t < 2 * pairs; t++) {
         const uint4 offsets = *(const uint4 *)band[t / 2].offset[t % 2];
         const float4 weights = *(const float4 *)band[t / 2].weight[t % 2];

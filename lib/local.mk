@@ -109,6 +109,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/warp_job.h \
 	kernels/math/warp_pixel.h \
 	kernels/math/warp_plane.h \
+	kernels/math/warp_pole.h \
 	kernels/math/warp_texture.h \
 	kernels/math/warp_walk.h \
 	lib/angles.h \

@@ -59,55 +59,39 @@ static const struct {
     int width, height;
     sst_camera to;
     double finest; /* The most cycles per output pixel that the source can hold everywhere. */
-    bool bends;    /* The view holds a pole, or edges of a cube. */
 } shrinks[] = {
-    {400, 400, {SST_PROJECTION_FLAT, .fov = 32}, 96, 96, {.roll = 30, .fov = 18}, 1, false},
-    {512, 512, {SST_PROJECTION_FLAT, .fov = 32}, 96, 96, {.fov = 24}, 1.7, false},
-    {512, 512, {SST_PROJECTION_FLAT, .fov = 32}, 32, 32, {.roll = 45, .fov = 16}, 3.5, false},
-    {700, 700, {SST_PROJECTION_FLAT, .fov = 32}, 6, 6, {.roll = 10, .fov = 12}, 16, false},
-    {600, 600, {SST_PROJECTION_FLAT, .fov = 32}, 24, 96, {.roll = 35, .fov = 16, .vfov = 16}, 1.3, false},
-    {600,
-     600,
-     {SST_PROJECTION_EQUIRECT, .fov = 48},
-     96,
-     64,
-     {.pitch = 4, .roll = -70, .fov = 32},
-     1.7,
-     false},
-    {800, 400, {0}, 32, 32, {.yaw = 180, .roll = 20, .fov = 60}, 1.3, false},
-    {800, 400, {0}, 32, 32, {.pitch = 90, .fov = 60}, 1.3, true},
-    {800, 400, {0}, 32, 32, {.yaw = 50, .pitch = -70, .roll = 25, .fov = 60}, 1.3, true},
+    {400, 400, {SST_PROJECTION_FLAT, .fov = 32}, 96, 96, {.roll = 30, .fov = 18}, 1},
+    {512, 512, {SST_PROJECTION_FLAT, .fov = 32}, 96, 96, {.fov = 24}, 1.7},
+    {512, 512, {SST_PROJECTION_FLAT, .fov = 32}, 32, 32, {.roll = 45, .fov = 16}, 3.5},
+    {700, 700, {SST_PROJECTION_FLAT, .fov = 32}, 6, 6, {.roll = 10, .fov = 12}, 16},
+    {600, 600, {SST_PROJECTION_FLAT, .fov = 32}, 24, 96, {.roll = 35, .fov = 16, .vfov = 16}, 1.3},
+    {600, 600, {SST_PROJECTION_EQUIRECT, .fov = 48}, 96, 64, {.pitch = 4, .roll = -70, .fov = 32}, 1.7},
+    {800, 400, {0}, 32, 32, {.yaw = 180, .roll = 20, .fov = 60}, 1.3},
+    {800, 400, {0}, 32, 32, {.pitch = 90, .fov = 60}, 1.3},
+    {800, 400, {0}, 32, 32, {.yaw = 50, .pitch = -70, .roll = 25, .fov = 60}, 1.3},
+    {600, 400, {.projection = SST_PROJECTION_CUBE_3X2}, 24, 24, {.yaw = 45, .pitch = 35, .fov = 50}, 1.3},
+    {600, 400, {.projection = SST_PROJECTION_EAC}, 24, 24, {.yaw = 135, .pitch = -30, .fov = 50}, 1.3},
+    {500, 500, {.projection = SST_PROJECTION_FISHEYE}, 32, 32, {.yaw = 35, .roll = 15, .fov = 50}, 1.3},
+    /* The source can only just hold the detail. */
+    {800, 400, {0}, 24, 24, {.yaw = 20, .pitch = -86, .fov = 28}, 1},
     {600,
      400,
      {.projection = SST_PROJECTION_CUBE_3X2},
-     24,
-     24,
-     {.yaw = 45, .pitch = 35, .fov = 50},
-     1.3,
-     true},
-    {600, 400, {.projection = SST_PROJECTION_EAC}, 24, 24, {.yaw = 135, .pitch = -30, .fov = 50}, 1.3, true},
-    {500,
-     500,
-     {.projection = SST_PROJECTION_FISHEYE},
-     32,
-     32,
-     {.yaw = 35, .roll = 15, .fov = 50},
-     1.3,
-     false},
+     16,
+     16,
+     {.yaw = 44, .pitch = 34, .roll = 20, .fov = 16},
+     1},
 };
 
 /* Fine detail must be gone and coarse detail must stay, at every sample. Rounding is not the filter's fault.
  */
-static void assert_response(const shot *output, const chart *target, int component, sst_filter filter,
-                            bool bends)
+static void assert_response(const shot *output, const chart *target, int component, sst_filter filter)
 {
     const lattice columns = lattice_of(&output->image, component, false);
     const lattice rows = lattice_of(&output->image, component, true);
     const grating *wave = &target->gratings[component];
     const bool fine = wave->frequency >= 1;
-    /* Round a pole and over a cube's edge, footprints bend within the reach of the wider filters. */
-    const double wider_leak = bends ? 0.15 : 0.02;
-    const double leak = filter == SST_FILTER_LINEAR ? 0.12 : wider_leak;
+    const double leak = filter == SST_FILTER_LINEAR ? 0.12 : 0.02;
     for (int y = 0; y < rows.count; y++) {
         for (int x = 0; x < columns.count; x++) {
             const double ideal = fine ? 0
@@ -132,7 +116,7 @@ static void check_shrink(int index, sst_format format, placement place, const gr
     for (int f = 0; f < COUNT_OF(smooth_filters); f++) {
         run_warp(&output, &input, &(sst_warp_params){.filter = smooth_filters[f]});
         for (int c = 0; c < 4 && picture_has(&output.image, c); c++)
-            assert_response(&output, &target, c, smooth_filters[f], shrinks[index].bends);
+            assert_response(&output, &target, c, smooth_filters[f]);
     }
     shot_free(&input);
     shot_free(&output);

@@ -180,6 +180,20 @@ MATH_FN float stretched_length(float length)
     return 1 + (min_float(length, 1e4F) - 1) * stretch_share(length);
 }
 
+/* The least width, in any direction, of the filter for `used` over that of the filter for `needed`. */
+MATH_FN float share_covered(jacobian used, jacobian needed)
+{
+    const ellipse have = ellipse_of(used);
+    const ellipse want = ellipse_of(needed);
+    const float cosine = have.x * want.x + have.y * want.y;
+    const float sine = have.y * want.x - have.x * want.y;
+    const jacobian turn = {cosine, sine, -sine, cosine};
+    return ellipse_of(jacobian_scaled(turn, stretched_length(have.major), stretched_length(have.minor),
+                                      real_divide(1, stretched_length(want.major)),
+                                      real_divide(1, stretched_length(want.minor))))
+        .minor;
+}
+
 MATH_FN stretch stretch_of(jacobian j)
 {
     const ellipse shape = ellipse_of(j);

@@ -48,6 +48,37 @@ MATH_FN uint32_t faces_seen(const survey *points, const camera_model *input)
     return all;
 }
 
+/* Rows that share a footprint need it to turn slowly if it is thin, which the layer's leeway does not see. */
+MATH_FN bool turns_too_fast(const cell_layer *layer, const warp_grid *grid, pixel_box box, int point)
+{
+    const mesh_column column = column_of(&layer->patch, value_shares(point_across(point)));
+    const mesh_column slope = column_of(&layer->patch, slope_shares(point_across(point)));
+    const float rows =
+        min_float(0.3F * SHARING_ROWS * (float)(1 << grid->shift_y), (float)(box.bottom - box.top - 1) / 2);
+    const float down = point_down(point);
+    const float shared = down - copysignf(rows * parameter_step(box.top, box.bottom), down);
+    return layer->leeway * share_covered(steps_down_column(box, layer, column, slope, shared),
+                                         steps_down_column(box, layer, column, slope, down)) <
+           0.92F;
+}
+
+/* Whether cubic or Lanczos footprints change too fast for a mesh. The last grid has the largest. */
+MATH_FN bool holds_bent_footprints(warp_scene scene, int face, const cell_layer *layer, pixel_box box)
+{
+    const warp_job *job = scene.job;
+    if (!may_bend_round_poles(job, scene.view) || !(layer->widest > STRETCH_FULL))
+        return false;
+    bool bent = false;
+    FOR_EACH_MEMBER (n) {
+        bent |= turns_too_fast(layer, &job->grid[job->grids - 1], box, n);
+        polar_footprint print;
+        bent |= bends_round_pole(job, scene.view, &job->grid[job->grids - 1], face,
+                                 position_at(point_across(n), box.left, box.right),
+                                 position_at(point_down(n), box.top, box.bottom), &print);
+    }
+    return team_any(bent);
+}
+
 MATH_FN cell_kind survey_input(cell *result, survey *points, const warp_job *job, pixel_box box, int *layers)
 {
     const camera_model *input = &job->input;
@@ -187,6 +218,9 @@ MATH_FN cell_kind survey_cell(cell *result, warp_scene scene, bool rig, pixel_bo
         kind = survey_rig(result, &points, scene.job, box, cameras, &layers);
     else
         kind = survey_input(result, &points, scene.job, box, &layers);
+    if (!rig && layers > 0 && (kind == CELL_SINGLE || kind == CELL_BLENDED) &&
+        holds_bent_footprints(scene, face, &result->layer[0], box))
+        kind = CELL_EXACT;
     team_sync();
     if (TEAM_RANK == 0) {
         result->box = box;

@@ -17,6 +17,23 @@ MATH_FN plane_reader reader_of(warp_scene scene, bool rig, int layer, int index)
     return reader;
 }
 
+/* EAC's padding lies closer to the face than its place in the picture says. A stretched cubic or Lanczos
+ * filter would let detail through there, so it does without, and reads the neighbouring face instead. */
+MATH_FN void drop_padding(layer_plane *plane, warp_scene scene, bool rig, int face, int index)
+{
+    const warp_job *job = scene.job;
+    if (rig || job->input.layout != LAYOUT_EAC || half_taps(job->filter) == 1)
+        return;
+    const pixel_box cell = face_pixels(&job->input, face);
+    const pixel_box inner =
+        box_of(max_int(cell.left, EAC_PADDING), cell.top + EAC_PADDING,
+               min_int(cell.right, job->input.width - EAC_PADDING), cell.bottom - EAC_PADDING);
+    const pixel_box samples = samples_in(box_moved(inner, layer_left(scene, rig), layer_top(scene, rig)),
+                                         job->source.plane[index].shift_x, job->source.plane[index].shift_y);
+    if (!box_is_empty(samples))
+        plane->box = samples;
+}
+
 MATH_FN channels load_clamped(const plane_reader *reader, int column, int row)
 {
     const sst_format_info *format = &reader->scene.job->source;
@@ -67,27 +84,40 @@ MATH_FN int continue_position(const camera_model *input, int face, float *x, flo
     return face;
 }
 
+/* Moves a sample's place outside the box to where it lies in the plane, and returns its face. */
+MATH_FN int continue_sample(const plane_reader *reader, float *u, float *v)
+{
+    const layer_plane *plane = &reader->plane;
+    float x = real_divide(*u - plane->offset_x, plane->scale_x);
+    float y = real_divide(*v - plane->offset_y, plane->scale_y);
+    const int face = continue_position(&reader->scene.job->input, reader->layer, &x, &y);
+    *u = x * plane->scale_x + plane->offset_x;
+    *v = y * plane->scale_y + plane->offset_y;
+    return face;
+}
+
 /* What a sample outside the box would hold. It may fall between samples that exist: on a neighbouring face,
  * or in the chroma of a picture of odd width. Nearest must not invent values, so it takes one of them. */
 COLD_FN channels load_beyond(const plane_reader *reader, int column, int row)
 {
-    const layer_plane *plane = &reader->plane;
-    float x = real_divide((float)column - plane->offset_x, plane->scale_x);
-    float y = real_divide((float)row - plane->offset_y, plane->scale_y);
-    const int face = continue_position(&reader->scene.job->input, reader->layer, &x, &y);
-    const plane_reader there = reader_of(reader->scene, false, face, reader->index);
-    const float u = x * plane->scale_x + plane->offset_x;
-    const float v = y * plane->scale_y + plane->offset_y;
+    float u = (float)column;
+    float v = (float)row;
+    const plane_reader there =
+        reader_of(reader->scene, false, continue_sample(reader, &u, &v), reader->index);
     const bool nearest = reader->scene.job->filter == SST_FILTER_NEAREST;
     return bilinear_clamped(&there, nearest ? nearest_center(u) : u, nearest ? nearest_center(v) : v);
+}
+
+MATH_FN bool lies_outside(pixel_box box, int column, int row)
+{
+    return column < box.left || column >= box.right || row < box.top || row >= box.bottom;
 }
 
 MATH_FN channels load_anywhere(const plane_reader *reader, int column, int row)
 {
     const warp_job *job = reader->scene.job;
     const pixel_box box = reader->plane.box;
-    const bool outside = column < box.left || column >= box.right || row < box.top || row >= box.bottom;
-    if (!outside || reader->rig || !job->input.edges)
+    if (!lies_outside(box, column, row) || reader->rig || !job->input.edges)
         return load_clamped(reader, column, row);
     /* Wide footprints cross the seam often, so that has a short way. */
     const int period = box.right - box.left;
@@ -97,8 +127,39 @@ MATH_FN channels load_anywhere(const plane_reader *reader, int column, int row)
                  : load_beyond(reader, column, row);
 }
 
-COLD_FN channels filter_anywhere(const plane_reader *reader, sst_filter filter, stretch shape, float u,
-                                 float v)
+/* Lighter taps are not worth their time: those of load_neighbour_finely, and those that would call it. */
+#define LEAST_INNER_WEIGHT 0.01F
+#define LEAST_OUTER_WEIGHT 0.03F
+
+/* load_beyond weakens a neighbouring face's finest detail, and misplaces it at that face's own edges. The
+ * step that this makes in the detail would pass a stretched cubic or Lanczos filter. */
+COLD_FN channels load_neighbour_finely(const plane_reader *reader, int column, int row)
+{
+    float u = (float)column;
+    float v = (float)row;
+    plane_reader there = reader_of(reader->scene, false, continue_sample(reader, &u, &v), reader->index);
+    drop_padding(&there.plane, there.scene, false, there.layer, there.index);
+    const tap_span rows = span_round(SST_FILTER_LANCZOS, v, 1);
+    const tap_span columns = span_round(SST_FILTER_LANCZOS, u, 1);
+    channels sum = {{0}};
+    float total = 0;
+    NO_UNROLL
+    for (int j = rows.first; j <= rows.last; j++) {
+        const float row_weight = lanczos_weight((float)j - v);
+        NO_UNROLL
+        for (int i = columns.first; i <= columns.last && fabsf(row_weight) > LEAST_INNER_WEIGHT; i++) {
+            const float weight = row_weight * lanczos_weight((float)i - u);
+            if (fabsf(weight) > LEAST_INNER_WEIGHT) {
+                add_channels(&sum, load_anywhere(&there, i, j), weight);
+                total += weight;
+            }
+        }
+    }
+    return channels_scaled(sum, real_divide(1, total));
+}
+
+MATH_FN channels sum_taps(const plane_reader *reader, sst_filter filter, stretch shape, float u, float v,
+                          bool has_fine_neighbours)
 {
     const tap_span rows = span_round(filter, v, shape.height);
     channels sum = {{0}};
@@ -111,11 +172,27 @@ COLD_FN channels filter_anywhere(const plane_reader *reader, sst_filter filter, 
         NO_UNROLL
         for (int i = columns.first; i <= columns.last; i += columns.step) {
             const float weight = row_weight * filter_weight(filter, ((float)i - center) * columns.unit);
-            add_channels(&sum, load_anywhere(reader, i, j), weight);
+            const bool finely = has_fine_neighbours && fabsf(weight) > LEAST_OUTER_WEIGHT &&
+                                lies_outside(reader->plane.box, i, j);
+            add_channels(&sum, finely ? load_neighbour_finely(reader, i, j) : load_anywhere(reader, i, j),
+                         weight);
             total += weight;
         }
     }
     return channels_scaled(sum, real_divide(1, total));
+}
+
+COLD_FN channels filter_anywhere(const plane_reader *reader, sst_filter filter, stretch shape, float u,
+                                 float v)
+{
+    return sum_taps(reader, filter, shape, u, v, false);
+}
+
+/* A copy of its own, so that the linear filter does not pay for it. */
+COLD_FN channels filter_across_faces(const plane_reader *reader, sst_filter filter, stretch shape, float u,
+                                     float v)
+{
+    return sum_taps(reader, filter, shape, u, v, true);
 }
 
 /* bilinear_clamped where nothing needs clamping. The GPU has its texture units for that. */
@@ -176,7 +253,7 @@ MATH_FN channels filter_linear(warp_scene scene, bool rig, const plane_reader *r
 MATH_FN channels filter_plane(warp_scene scene, bool rig, sst_filter filter, int layer, int index,
                               const warp_grid *grid, float x, float y, jacobian steps)
 {
-    const plane_reader reader = reader_of(scene, rig, layer, index);
+    plane_reader reader = reader_of(scene, rig, layer, index);
     const float u = x * reader.plane.scale_x + reader.plane.offset_x;
     const float v = y * reader.plane.scale_y + reader.plane.offset_y;
     if (filter == SST_FILTER_NEAREST)
@@ -185,7 +262,12 @@ MATH_FN channels filter_plane(warp_scene scene, bool rig, sst_filter filter, int
     if (filter == SST_FILTER_LINEAR)
         return filter_linear(scene, rig, &reader,
                              scene.job->antialias ? tap_grid_of(footprint) : single_tap(), u, v);
-    return filter_anywhere(&reader, filter, stretch_of(footprint), u, v);
+    const stretch shape = stretch_of(footprint);
+    if (shape.width * shape.height > 1.0001F)
+        drop_padding(&reader.plane, scene, rig, layer, index);
+    if (!rig && (scene.job->input.edges & EDGE_NEIGHBOURS) && shape.width * shape.height > STRETCH_FULL)
+        return filter_across_faces(&reader, filter, shape, u, v);
+    return filter_anywhere(&reader, filter, shape, u, v);
 }
 
 /* A packed format is RGB or BGR, so this also takes components to channels. */

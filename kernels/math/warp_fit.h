@@ -5,7 +5,7 @@
 
 #include "kernels/math/mesh.h"
 #include "kernels/math/team.h"
-#include "kernels/math/warp_plane.h"
+#include "kernels/math/warp_filter.h"
 
 enum { CENTER_POINT = 25 };
 
@@ -329,6 +329,8 @@ MATH_FN cell_plane plane_of_cell(warp_scene scene, bool rig, const cell_layer *l
     const jacobian growth = growth_in_plane(grid, plane);
     const float widest = layer->widest * largest_growth(growth);
     result.stretched = widest > STRETCH_ONSET;
+    if (result.stretched)
+        drop_padding(&result.plane, scene, rig, layer->id, index);
 
     /* Along a row or a column, the corner of a slanted filter lies up to the root of 2 further out. */
     const float taps = (float)half_taps(scene.job->filter);

@@ -2,12 +2,11 @@
  * it where their meshes and vector code do not reach. */
 #pragma once
 
-#include "kernels/math/warp_filter.h"
+#include "kernels/math/warp_pole.h"
 
 /* A ray, and with anti-aliasing those a little further across and down. */
 typedef struct ray_bundle {
     vec3 ray[3];
-    sst_filter filter;
     float scale; /* From their differences to the steps of the footprint. */
 } ray_bundle;
 
@@ -92,7 +91,7 @@ MATH_FN bool blend_bundle(warp_scene scene, bool rig, const warp_grid *grid, con
         NO_UNROLL
         for (int p = grid->first_read; p < grid->end_read; p++)
             place_channels(found.value, &job->source, p,
-                           filter_plane(scene, rig, bundle->filter, layer, p, grid, seen.x, seen.y, steps));
+                           filter_plane(scene, rig, job->filter, layer, p, grid, seen.x, seen.y, steps));
         if (rig)
             adjust_samples(&job->rig, layer, seen.x, seen.y, found.value);
         const float weight = alone ? 1 : excess;
@@ -118,6 +117,36 @@ MATH_FN void store_pixel(const warp_job *job, const warp_view *view, const warp_
     }
 }
 
+/* The footprint of a sample at x, y, seen from above the nearer pole. False if an ellipse in the source will
+ * do. */
+COLD_FN bool bends_round_pole(const warp_job *job, const warp_view *view, const warp_grid *grid, int face,
+                              float x, float y, polar_footprint *print)
+{
+    ray_bundle bundle;
+    if (!bundle_at(job, view, face, x, y, &bundle))
+        return false;
+    *print = polar_footprint_of(bundle.ray, (float)(1 << grid->shift_x) / BUNDLE_SPREAD,
+                                (float)(1 << grid->shift_y) / BUNDLE_SPREAD);
+    return bends_too_much(job, grid, print);
+}
+
+/* False if the sample's footprint does not bend, and it has done nothing. */
+COLD_FN bool render_round_pole(warp_scene scene, const warp_grid *grid, int face, int column, int row)
+{
+    const warp_job *job = scene.job;
+    polar_footprint print;
+    if (!bends_round_pole(job, scene.view, grid, face, grid_x(grid, column), grid_y(grid, row), &print) ||
+        !(sight_ray(job, false, 0, print.ray).score > 0))
+        return false;
+    channels found = {{0}};
+    NO_UNROLL
+    for (int p = grid->first_read; p < grid->end_read; p++)
+        place_channels(found.value, &job->source, p, filter_round_pole(scene, p, &print));
+    convert_pixel(&job->color, found.value);
+    store_pixel(job, scene.view, grid, column, row, found.value);
+    return true;
+}
+
 /* How many samples of the grid lie between a ray and an equirect's pole, where footprints bend. That matters
  * only if the source has detail to lose, so where the picture does not shrink the pole counts as far away. */
 MATH_FN float samples_to_pole(const warp_job *job, const warp_grid *grid, const ray_bundle *bundle)
@@ -136,10 +165,9 @@ MATH_FN float samples_to_pole(const warp_job *job, const warp_grid *grid, const 
 
 /* An ellipse fits less well where a mesh does not, above all near a pole, and a wider one makes up for that.
  */
-MATH_FN float exact_leeway(sst_filter filter, float to_pole)
+MATH_FN float exact_leeway(float to_pole)
 {
-    const float radius = filter_radius(filter);
-    return 1.06F + min_float(real_divide(2 * radius, to_pole), 0.16F * radius);
+    return 1.06F + min_float(real_divide(2, to_pole), 0.16F);
 }
 
 /* The offset, in samples, of part `index` of the `count` across a filter. */
@@ -148,13 +176,16 @@ MATH_FN float part_offset(int count, int index)
     return tap_place(count, index) / 2;
 }
 
-/* Renders one sample of a grid. `cameras` has a bit for each of a rig's cameras that may see it. A footprint
- * on a pole is filtered linearly, in parts, each half a sample wide. */
+/* Renders one sample of a grid. `cameras` has a bit for each of a rig's cameras that may see it. The linear
+ * filter takes a footprint on a pole in parts, each half a sample wide. */
 MATH_FN void render_exactly(warp_scene scene, bool rig, const warp_grid *grid, int column, int row,
                             uint32_t cameras)
 {
     const warp_job *job = scene.job;
     const int face = view_face_at(scene.view, column << grid->shift_x, row << grid->shift_y);
+    if (!rig && may_bend_round_poles(job, scene.view) && render_round_pole(scene, grid, face, column, row))
+        return;
+    const bool linear_stretch = job->antialias && job->filter == SST_FILTER_LINEAR;
     channels sum = {{0}};
     float total = 0;
     int parts = 0;
@@ -165,9 +196,8 @@ MATH_FN void render_exactly(warp_scene scene, bool rig, const warp_grid *grid, i
         if (!bundle_at(job, scene.view, face, grid_x(grid, column) + across * (float)(1 << grid->shift_x),
                        grid_y(grid, row) + down * (float)(1 << grid->shift_y), &bundle))
             continue;
-        const float to_pole = job->antialias ? samples_to_pole(job, grid, &bundle) : REAL_HUGE;
-        bundle.filter = part < 0 ? job->filter : SST_FILTER_LINEAR;
-        bundle.scale = (part < 0 ? 1 : 0.5F) * exact_leeway(bundle.filter, to_pole) / BUNDLE_SPREAD;
+        const float to_pole = linear_stretch ? samples_to_pole(job, grid, &bundle) : REAL_HUGE;
+        bundle.scale = (part < 0 ? 1 : 0.5F) * exact_leeway(to_pole) / BUNDLE_SPREAD;
         if (part < 0 && to_pole < 3) {
             parts = 4;
             continue;

@@ -7,6 +7,7 @@
 
 enum {
     TILE_SIDE = 128,
+    SMALL_VIEW_PIXELS = 6 * TILE_SIDE * TILE_SIDE,
     LEAST_BLENDED_SIDE = 32, /* Halving leaves most of a blended cell to the faster single layers. */
     LEAST_SIDE = 4,
     /* A tile on a pole can take as long as all others together do on many threads. So cells that are halved
@@ -27,7 +28,7 @@ typedef struct tile_tasks {
     const warp_job *job;
     const warp_frame *frames;
     const warp_view *views;
-    int columns, rows;     /* Of tiles in the largest view. */
+    int columns, rows;     /* The most tiles of any view. */
     int count, run;        /* Tiles in all, and in a task. */
     atomic_int slow_count; /* Counts on past the room. */
     view_part *slow;
@@ -100,14 +101,21 @@ MATH_FN void render_part(void *context, int index, int worker)
 
 VECTOR_TASK(render_vectorised, render_part)
 
+/* A small view has too few whole tiles to share out. Only its own size counts, since the cells decide the
+ * samples, and those must not depend on the pool or on the other views. */
+static int tile_side(const warp_view *view)
+{
+    return view->model.width * view->model.height <= SMALL_VIEW_PIXELS ? TILE_SIDE / 2 : TILE_SIDE;
+}
+
 static void tile_task(void *context, int task, int worker)
 {
     tile_tasks *tasks = context;
     for (int index = task * tasks->run; index < min_int((task + 1) * tasks->run, tasks->count); index++) {
         const warp_view *view = &tasks->views[index / (tasks->columns * tasks->rows)];
         const int row = row_in_turn(index / tasks->columns % tasks->rows, tasks->rows);
-        const view_part tile = {view, cell_of_view(view, TILE_SIDE, index % tasks->columns, row)};
-        render_vectorised(&(part_task){tasks, tile, TILE_SIDE}, 0, worker);
+        const view_part tile = {view, cell_of_view(view, tile_side(view), index % tasks->columns, row)};
+        render_vectorised(&(part_task){tasks, tile, tile_side(view)}, 0, worker);
     }
 }
 
@@ -123,8 +131,8 @@ void cpu_warp(const warp_job *job, const warp_frame *frames, const warp_view *vi
     view_part slow[MOST_SLOW_CELLS];
     tile_tasks tasks = {.job = job, .frames = frames, .views = views, .slow = slow};
     for (int i = 0; i < view_count; i++) {
-        tasks.columns = max_int(tasks.columns, divide_up(views[i].model.width, TILE_SIDE));
-        tasks.rows = max_int(tasks.rows, divide_up(views[i].model.height, TILE_SIDE));
+        tasks.columns = max_int(tasks.columns, divide_up(views[i].model.width, tile_side(&views[i])));
+        tasks.rows = max_int(tasks.rows, divide_up(views[i].model.height, tile_side(&views[i])));
     }
     tasks.count = view_count * tasks.columns * tasks.rows;
     tasks.run = clamp_int(tasks.count / (sst_pool_threads(pool) * LEAST_TASKS_OF_THREAD), 1, LONGEST_RUN);

@@ -17,12 +17,12 @@ MATH_FN plane_reader reader_of(warp_scene scene, bool rig, int layer, int index)
     return reader;
 }
 
-/* EAC's padding lies closer to the face than its place in the picture says. A stretched cubic or Lanczos
+/* EAC's padding lies closer to the face than its place in the picture says. A stretched
  * filter would let detail through there, so it does without, and reads the neighbouring face instead. */
 MATH_FN void drop_padding(layer_plane *plane, warp_scene scene, bool rig, int face, int index)
 {
     const warp_job *job = scene.job;
-    if (rig || job->input.layout != LAYOUT_EAC || half_taps(job->filter) == 1)
+    if (rig || job->input.layout != LAYOUT_EAC)
         return;
     const pixel_box cell = face_pixels(&job->input, face);
     const pixel_box inner =
@@ -259,9 +259,12 @@ MATH_FN channels filter_plane(warp_scene scene, bool rig, sst_filter filter, int
     if (filter == SST_FILTER_NEAREST)
         return load_anywhere(&reader, (int)nearest_center(u), (int)nearest_center(v));
     const jacobian footprint = steps_in_plane(steps, grid, &reader.plane);
-    if (filter == SST_FILTER_LINEAR)
-        return filter_linear(scene, rig, &reader,
-                             scene.job->antialias ? tap_grid_of(footprint) : single_tap(), u, v);
+    if (filter == SST_FILTER_LINEAR) {
+        const tap_grid taps = scene.job->antialias ? tap_grid_of(footprint) : single_tap();
+        if (taps.major.count > 1)
+            drop_padding(&reader.plane, scene, rig, layer, index);
+        return filter_linear(scene, rig, &reader, taps, u, v);
+    }
     const stretch shape = stretch_of(footprint);
     if (shape.width * shape.height > 1.0001F)
         drop_padding(&reader.plane, scene, rig, layer, index);

@@ -200,6 +200,29 @@ START_TEST(uncovered_areas_are_black_with_no_rim)
 }
 END_TEST
 
+/* Only the outermost degrees of the back lens are infinite, and a cut halfway gives them no weight. */
+START_TEST(an_infinity_without_weight_does_not_show)
+{
+    take taken = take_new(rig_named("dual-fisheye-split:fov=220"), SST_FORMAT_RGBP_F32, (sst_size){400, 400},
+                          PLACED_ALIGNED);
+    for (int i = 0; i < 2 * 3; i++) {
+        const sst_frame *frame = &taken.image[i / 3].host;
+        for (int n = 0; n < 400 * 400; n++) {
+            float *row = (float *)((char *)frame->plane[i % 3].data + n / 400 * frame->plane[i % 3].pitch);
+            row[n % 400] =
+                i < 3 && hypot(n % 400 - 199.5, (n - n % 400) / 400.0 - 199.5) > 170 ? INFINITY : 0.5F;
+        }
+        picture_send(&taken.image[i / 3]);
+    }
+    shot output = shot_new(SST_FORMAT_RGB, 640, 320, PLACED_ALIGNED, (sst_camera){.yaw = 11, .pitch = 20});
+    run_stitch(&output, &taken, &(sst_warp_params){.no_antialias = true},
+               (sst_stitch_params){.blend = SST_BLEND_NONE, .no_match_exposure = true});
+    ck_assert_double_le(distance_from_scene(&output, plain_scene, (double[4]){127.5, 127.5, 127.5}), 1);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
 /* Six cameras on the faces of a cube, each with ramps of its own, so that every weight shows. */
 static take cube_of_ramps(sst_format format)
 {
@@ -263,6 +286,7 @@ int main(void)
         {parallax_paints_no_ghost, ON_BOTH, 1},
         {brightness_is_blended_where_no_detail_agrees, ON_BOTH, 1},
         {uncovered_areas_are_black_with_no_rim, ON_BOTH, 4 * BLEND_COUNT},
+        {an_infinity_without_weight_does_not_show, ON_BOTH, 1},
         {a_large_stitch_is_the_same_on_both_back_ends, ON_GPU, 4},
     };
     return RUN_CASES(cases);

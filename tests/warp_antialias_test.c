@@ -136,6 +136,18 @@ START_TEST(fine_detail_goes_and_coarse_detail_stays)
 }
 END_TEST
 
+/* These slant across the padding of the view of EAC, whose samples lie closer together than a face's. */
+START_TEST(eac_padding_lets_no_detail_through)
+{
+    const int eac = 10;
+    ck_assert_int_eq(shrinks[eac].from.projection, SST_PROJECTION_EAC);
+    const double slant = 58 * M_PI / 180;
+    const grating gratings[4] = {
+        {1.04, slant, 0}, {1.04, slant, M_PI / 2}, {1.15, 0.92, 0}, {1.15, 0.92, M_PI / 2}};
+    check_shrink(eac, SST_FORMAT_RGBA64, PLACED_ALIGNED, gratings);
+}
+END_TEST
+
 START_TEST(the_same_holds_for_luma_and_chroma)
 {
     static const int chosen[] = {0, 2, 4, 7};
@@ -271,6 +283,7 @@ int main(void)
 {
     const test_case cases[] = {
         {fine_detail_goes_and_coarse_detail_stays, ON_BOTH, COUNT_OF(shrinks)},
+        {eac_padding_lets_no_detail_through, ON_BOTH, 1},
         {the_same_holds_for_luma_and_chroma, ON_BOTH, 8},
         {shrinking_a_panorama_gives_no_moire, ON_BOTH, 3},
         {a_roll_widens_nothing, ON_BOTH, 9},

@@ -239,9 +239,9 @@ MATH_FN void add_layer(group_pixels *restrict sum, int32_t *restrict missed, con
         missed[n] |= own_missed[n] & (weight->at[n] > 0);
     for (; components; components &= components - 1) {
         const int c = lowest_bit(components);
-        for (int n = 0; n < GROUP_SIZE; n++)
-            sum->component[c].at[n] +=
-                found->component[c].at[n] * (weight->at[n] / max_float(total->at[n], 1e-30F));
+        for (int n = 0; n < GROUP_SIZE; n++) /* A float of no weight may be infinite. */
+            sum->component[c].at[n] += (weight->at[n] > 0 ? found->component[c].at[n] : 0) *
+                                       (weight->at[n] / max_float(total->at[n], 1e-30F));
     }
 }
 

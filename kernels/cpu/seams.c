@@ -35,7 +35,7 @@ static void pyramid_task(void *context, int camera, int worker)
 
 void cpu_seams(const warp_job *job, const warp_frame *frames, const seam_work *work, sst_pool *pool)
 {
-    seam_tasks tasks = {{job, frames, NULL}, work};
+    seam_tasks tasks = {{job, frames, NULL, false}, work};
     pool_run(pool, measure_task, &tasks, divide_up(work->probe_count, TASK_PROBES));
     if (work->matches) {
         exposure_system system;

@@ -88,7 +88,7 @@ static __global__ void __launch_bounds__(BLOCK_WARPS<way> *TEAM_SIZE, std::is_sa
 {
     __shared__ cell_scratch block_scratch[BLOCK_WARPS<way>];
     const launched_view *own = &launch.view[launch.VIEWS - 1 - blockIdx.z];
-    const warp_scene scene = {&launch.job, launch.frame, &own->view};
+    const warp_scene scene = {&launch.job, launch.frame, &own->view, std::is_same_v<way, by_texture>};
     const bool rig = RIG && (std::is_same_v<way, by_texture> || launch.job.rig.count);
     if constexpr (std::is_same_v<way, by_loads>) {
         static_assert(BLOCK_WARPS<way> * TEAM_SIZE == PHASES);

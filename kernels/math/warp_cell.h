@@ -66,7 +66,7 @@ MATH_FN bool turns_too_fast(const cell_layer *layer, const warp_grid *grid, pixe
 MATH_FN bool holds_bent_footprints(warp_scene scene, int face, const cell_layer *layer, pixel_box box)
 {
     const warp_job *job = scene.job;
-    if (!may_bend_round_poles(job, scene.view) || !(layer->widest > STRETCH_FULL))
+    if (scene.narrow || !may_bend_round_poles(job, scene.view) || !(layer->widest > STRETCH_FULL))
         return false;
     bool bent = false;
     FOR_EACH_MEMBER (n) {

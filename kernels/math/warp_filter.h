@@ -259,7 +259,7 @@ MATH_FN channels filter_plane(warp_scene scene, bool rig, sst_filter filter, int
     if (filter == SST_FILTER_NEAREST)
         return load_anywhere(&reader, (int)nearest_center(u), (int)nearest_center(v));
     const jacobian footprint = steps_in_plane(steps, grid, &reader.plane);
-    if (filter == SST_FILTER_LINEAR) {
+    if (scene.narrow || filter == SST_FILTER_LINEAR) {
         const tap_grid taps = scene.job->antialias ? tap_grid_of(footprint) : single_tap();
         if (taps.major.count > 1)
             drop_padding(&reader.plane, scene, rig, layer, index);

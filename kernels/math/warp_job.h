@@ -112,6 +112,7 @@ typedef struct warp_scene {
     const warp_job *job;
     const warp_frame *frames;
     const warp_view *view;
+    bool narrow; /* The filter is known to be nearest or linear, so a kernel can drop the others' code. */
 } warp_scene;
 
 /* Columns or rows of a plane whose samples go with pixels from `pixel` on: each goes with its first pixel. */

@@ -183,7 +183,8 @@ MATH_FN void render_exactly(warp_scene scene, bool rig, const warp_grid *grid, i
 {
     const warp_job *job = scene.job;
     const int face = view_face_at(scene.view, column << grid->shift_x, row << grid->shift_y);
-    if (!rig && may_bend_round_poles(job, scene.view) && render_round_pole(scene, grid, face, column, row))
+    if (!rig && !scene.narrow && may_bend_round_poles(job, scene.view) &&
+        render_round_pole(scene, grid, face, column, row))
         return;
     const bool linear_stretch = job->antialias && job->filter == SST_FILTER_LINEAR;
     channels sum = {{0}};

@@ -72,20 +72,6 @@ DEVICE_FN channels fetch_within(const tap_bounds &bounds, cudaTextureObject_t ob
                            clamp_float(t, bounds.low.y, bounds.high.y));
 }
 
-/* Past either end of a plane lie its own rows again, half a turn on. */
-struct over_poles {
-    float rows;
-};
-
-template <int CHANNELS>
-DEVICE_FN channels fetch_within(over_poles poles, cudaTextureObject_t object, float s, float t)
-{
-    const float far_share = __saturatef(max_float(-t, t - 1) * poles.rows + 0.5F);
-    channels found = channels_scaled(fetch<CHANNELS>(object, s, t), 1 - far_share);
-    add_channels(&found, fetch<CHANNELS>(object, s + 0.5F, t < 0.5F ? -t : 2 - t), far_share);
-    return found;
-}
-
 /* Filters COUNT positions, given in the texture's coordinates, with the same taps. */
 template <int CHANNELS, int COUNT, typename any_bounds = no_bounds>
 DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const texture_scale &texture,
@@ -141,28 +127,32 @@ DEVICE_FN bool filter_by_texture(channels *sum, warp_scene scene, bool rig, int 
                                  const layer_plane *plane, tap_grid taps, float u, float v)
 {
     const warp_frame *frame = layer_frame(scene, rig, layer);
-    const bool inside =
-        box_holds(texture_box(scene, rig, plane->box), u, v, tap_reach_x(taps), tap_reach_y(taps));
-    if (!frame->texture[0] || !(inside || texture_has_poles(scene, rig, index)))
+    if (!frame->texture[0])
         return false;
+    float far_share = 0;
+    if (!box_holds(texture_box(scene, rig, plane->box), u, v, tap_reach_x(taps), tap_reach_y(taps))) {
+        if (!texture_has_poles(scene, rig, index) || (taps.major.count > 1 && taps.major.count <= 32))
+            return false;
+        far_share = taps.major.count > 1 ? 0 : max_float(-v, v - (float)(plane->box.bottom - 1));
+    }
     const texture_scale texture = scale_of_texture(frame, index, texture_unit(&scene.job->source));
-    const float s = (u + 0.5F) * texture.per_column;
-    const float t = (v + 0.5F) * texture.per_row;
-    /* Unless a texture's place among the parameters is a constant, the compiler loops round each fetch. */
-    const auto filter = [&](auto bounds) {
+    NO_UNROLL
+    for (int far = 0; far <= (far_share > 0); far++) {
+        const float s = (u + 0.5F) * texture.per_column + (far ? 0.5F : 0);
+        const float t = (v + 0.5F) * texture.per_row;
+        channels found;
+        /* Unless a texture's place among the parameters is a constant, the compiler loops round each fetch.
+         */
         if (index == 0 && scene.job->source.plane[0].channels == 1)
-            fetch_taps<1, 1>(sum, frame->texture[0], texture, taps, &s, &t, bounds);
+            fetch_taps<1, 1>(&found, frame->texture[0], texture, taps, &s, &t);
         else if (index == 0)
-            fetch_taps<4, 1>(sum, frame->texture[0], texture, taps, &s, &t, bounds);
+            fetch_taps<4, 1>(&found, frame->texture[0], texture, taps, &s, &t);
         else if (index == 1)
-            fetch_taps<2, 1>(sum, frame->texture[1], texture, taps, &s, &t, bounds);
+            fetch_taps<2, 1>(&found, frame->texture[1], texture, taps, &s, &t);
         else
-            fetch_taps<1, 1>(sum, frame->texture[2], texture, taps, &s, &t, bounds);
-    };
-    if (inside || taps.major.count > 32)
-        filter(no_bounds{});
-    else
-        filter(over_poles{(float)plane->box.bottom});
+            fetch_taps<1, 1>(&found, frame->texture[2], texture, taps, &s, &t);
+        add_channels(sum, found, far ? far_share : 1 - far_share);
+    }
     return true;
 }
 

@@ -173,7 +173,6 @@ enum { PHOTO = 1, THREADS = 2, UNALIGNED = 4 };
 
 static void run_sized(sst_memory memory, lut_case of, sst_size size, int traits)
 {
-    const bool on_gpu = memory == SST_MEMORY_CUDA;
     if (traits & PHOTO && !bench_has_photo())
         return;
     if (!bench_begin(memory, "lut %s %dx%d %d %s %s%s%s", sst_format_describe(of.format)->name, size.width,
@@ -193,12 +192,13 @@ static void run_sized(sst_memory memory, lut_case of, sst_size size, int traits)
     bench_work_size(bench_samples(job.dst));
     bench_copy_limit(bench_bytes(job.dst));
 #if SST_HAVE_NPP
-    if (on_gpu && of.format == SST_FORMAT_RGBA && !(traits & UNALIGNED))
+    if (memory == SST_MEMORY_CUDA && of.format == SST_FORMAT_RGBA && !(traits & UNALIGNED))
         time_npp(&job);
 #endif
 #if SST_HAVE_AVFILTER
     /* On YUV noise, FFmpeg's own matrix and chroma filters leave nothing to check. */
-    if (!on_gpu && (traits & PHOTO || sst_format_describe(of.format)->model == SST_MODEL_RGB) &&
+    if (memory == SST_MEMORY_HOST &&
+        (traits & PHOTO || sst_format_describe(of.format)->model == SST_MODEL_RGB) &&
         of.format != SST_FORMAT_RGBP_F16)
         time_lut3d(&job);
 #endif

@@ -2,10 +2,13 @@
 #include "lib/pto_project.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static sst_status check_writable(const sst_rig *rig)
 {
@@ -134,16 +137,46 @@ sst_status sst_rig_format(const sst_rig *rig, char **text)
     return SST_OK;
 }
 
+static bool write_and_close(FILE *out, const char *text)
+{
+    if (!out)
+        return false;
+    const bool written = fputs(text, out) >= 0;
+    return fclose(out) == 0 && written;
+}
+
+/* Writes beside the file and renames, so that a full disk leaves the old project whole. Sets errno. */
+static bool replace_file(const char *file, const char *text)
+{
+    struct stat old;
+    char resolved[PATH_MAX], partial[PATH_MAX + 32];
+    const bool exists = stat(file, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode))
+        return write_and_close(fopen(file, "we"), text);
+    if (exists && (access(file, W_OK) != 0 || !realpath(file, resolved)))
+        return false;
+    const char *target = exists ? resolved : file;
+    (void)snprintf(partial, sizeof partial, "%s.%d.partial", target, (int)getpid());
+    FILE *out = fopen(partial, "wxe");
+    if (!out)
+        return false;
+    if (exists)
+        (void)fchmod(fileno(out), old.st_mode & ACCESSPERMS);
+    if (write_and_close(out, text) && rename(partial, target) == 0)
+        return true;
+    const int cause = errno;
+    (void)remove(partial);
+    errno = cause;
+    return false;
+}
+
 sst_status sst_rig_write(const sst_rig *rig, const char *file)
 {
     if (!file)
         return FAIL(SST_ERR_ARGUMENT, "the file's path is NULL");
     char *text;
     TRY(sst_rig_format(rig, &text));
-    FILE *out = fopen(file, "we");
-    bool written = out && fputs(text, out) >= 0;
-    if (out)
-        written &= fclose(out) == 0;
+    const bool written = replace_file(file, text);
     char reason[128] = "";
     (void)strerror_r(errno, reason, sizeof reason);
     free(text);

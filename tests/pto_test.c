@@ -2,8 +2,11 @@
 #include "tests/support/runner.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define PANORAMA "p f2 w1024 h512 v360 E10"
@@ -177,6 +180,37 @@ START_TEST(frames_survive_a_file)
 }
 END_TEST
 
+START_TEST(a_failed_write_keeps_the_old_project)
+{
+    char folder[] = "/tmp/stitchstage-rig-XXXXXX", path[64], alias[64];
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    (void)snprintf(path, sizeof path, "%s/rig.pto", folder);
+    (void)snprintf(alias, sizeof alias, "%s/link.pto", folder);
+    sst_rig *rig = parsed(PROJECT);
+    assert_ok(sst_rig_write(rig, path));
+    ck_assert(chmod(path, 0640) == 0 && symlink(path, alias) == 0);
+    assert_ok(sst_rig_write(rig, alias));
+    struct stat file;
+    ck_assert(lstat(alias, &file) == 0 && S_ISLNK(file.st_mode));
+    ck_assert(stat(path, &file) == 0 && (file.st_mode & ACCESSPERMS) == 0640);
+
+    /* Check logs to a file, so nothing is asserted while files are capped. */
+    struct rlimit usual;
+    ck_assert(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    (void)setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, usual.rlim_max});
+    const sst_status status = sst_rig_write(rig, path);
+    (void)setrlimit(RLIMIT_FSIZE, &usual);
+    assert_refused(status, SST_ERR_FILE, "too large");
+    sst_rig_destroy(rig);
+
+    assert_ok(sst_rig_read(&rig, path));
+    ck_assert_int_eq(sst_rig_mask_count(rig), 1);
+    sst_rig_destroy(rig);
+    ck_assert(remove(alias) == 0 && remove(path) == 0);
+    ck_assert_msg(rmdir(folder) == 0, "a partial file is left in %s", folder);
+}
+END_TEST
+
 START_TEST(what_cannot_be_honoured_is_refused_by_name_and_line)
 {
     static const char *const cases[][2] = {
@@ -231,6 +265,7 @@ int main(void)
         {a_cropped_panorama_is_a_window_of_the_whole, ON_CPU, 5},
         {disabled_images_and_lens_masks_follow_hugin, ON_CPU, 1},
         {frames_survive_a_file, ON_CPU, 1},
+        {a_failed_write_keeps_the_old_project, ON_CPU, 1},
         {what_cannot_be_honoured_is_refused_by_name_and_line, ON_CPU, 1},
     };
     return RUN_CASES(cases);

@@ -107,7 +107,7 @@ sst_status sst_rig_parse(sst_rig **rig, const char *text, size_t size);
  * are rounded to whole pixels. Control points of a project that was read are not kept. */
 sst_status sst_rig_format(const sst_rig *rig, char **text);
 
-/* Writes that text to `file`, replacing what is there. */
+/* Writes that text to `file`, replacing what is there. A failure leaves the old file whole. */
 sst_status sst_rig_write(const sst_rig *rig, const char *file);
 
 sst_status sst_rig_copy(sst_rig **copy, const sst_rig *rig);

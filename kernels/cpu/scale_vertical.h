@@ -82,8 +82,7 @@ LANES_FN word_lanes load_words(const char *row, byte_span span, int vector)
  * distances ahead. */
 LANES_FN void prefetch_row(const char *row, ptrdiff_t number, byte_span span)
 {
-    for (ptrdiff_t done = 0; done < span.size; done += CACHE_LINE)
-        __builtin_prefetch(row + span.ahead + (number & 3) * span.size + done);
+    prefetch_bytes(row + span.ahead + (number & 3) * span.size, span.size);
 }
 
 LANES_FN void unpack_row(float_lanes part[PARTS], sst_sample sample, const char *row, byte_span span)

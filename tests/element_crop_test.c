@@ -237,7 +237,9 @@ END_TEST
 START_TEST(a_missing_gpu_is_an_error_only_if_asked_for)
 {
     picture input = picture_noise(SST_FORMAT_NV12, 32, 16, PLACED_ALIGNED);
-    GstHarness *harness = harness_parse("panocrop name=subject x=1 device=cuda cuda-device-id=999");
+    /* Set late, since a machine with no GPU at all refuses to start the harness. */
+    GstHarness *harness = harness_parse("panocrop name=subject x=1 cuda-device-id=999");
+    set_properties(harness, "device=cuda");
     assert_fails(harness, &input, "cannot use the GPU");
     gst_harness_teardown(harness);
 

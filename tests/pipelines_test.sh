@@ -5,6 +5,7 @@ source "$(dirname "$0")/support/tap.sh"
 build=$PWD
 export GST_PLUGIN_PATH=$build/plugins/gstreamer
 
+# Without a GPU the element refuses to start. gst-launch can miss an error that comes any later, and then hangs.
 count_gpus() {
     gst-launch-1.0 -q videotestsrc num-buffers=1 ! panocrop device=cuda ! fakesink >/dev/null 2>&1 && echo 1 || echo 0
 }
@@ -27,6 +28,16 @@ assert_example() {
     "$source_root/pipelines/$1" in.mp4 "out put.mov" device="$device" "${@:5}"
     same "$(probe "out put.mov" stream=width,height,nb_frames)" "${2/x/ } 5"
     near 1.5 "$(spot "out put.mov")" "$3 $4"
+}
+
+once_every_element_refuses_to_start_on_a_missing_gpu() {
+    local element
+    for element in pano{crop,lut,scale,stitch,views,warp}; do
+        CUDA_VISIBLE_DEVICES='' gst-launch-1.0 videotestsrc ! "$element" device=cuda ! fakesink &>log &&
+            fail "$element ran"
+        has "$(<log)" "cannot use the GPU"
+        has "$(<log)" "Failed to set pipeline to PAUSED"
+    done
 }
 
 both_crop_joins_the_two_edges() {

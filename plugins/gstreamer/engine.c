@@ -123,16 +123,25 @@ static void free_staging_frame(gpointer frame)
     sst_frame_free(frame);
 }
 
+/* Returns why no element can use a GPU here, or NULL. */
+static const char *lack_of_gpu(void)
+{
+    if (!SST_HAVE_CUDA)
+        return "this build has no CUDA back end";
+    return pano_cuda_memory_usable() || sst_cuda_probe() == SST_OK ? NULL
+                                                                   : "there is no NVIDIA GPU or driver";
+}
+
 /* Returns why there is no context and stream, or NULL. A context takes a good part of a second and hundreds
  * of megabytes, so none is sought before it is needed. */
 static const char *open_gpu(PanoEngine *engine)
 {
     if (engine->stream)
         return NULL;
-    if (!SST_HAVE_CUDA)
-        return "this build has no CUDA back end";
+    if (lack_of_gpu())
+        return lack_of_gpu();
     if (!pano_context_find(engine->element, engine->cuda_device, &engine->context))
-        return engine->cuda_device < 0 ? "there is no NVIDIA GPU or driver"
+        return engine->cuda_device < 0 ? "CUDA cannot create a context"
                                        : "no GPU with this cuda-device-id can be reached";
     pano_context_push(engine->context);
     engine->stream = pano_stream_new(engine->context);
@@ -145,10 +154,19 @@ static const char *open_gpu(PanoEngine *engine)
     return NULL;
 }
 
+static bool check_gpu(PanoEngine *engine, const char *obstacle)
+{
+    return !obstacle || pano_fail(engine->element, "cannot use the GPU: %s", obstacle);
+}
+
+bool pano_engine_start(PanoEngine *engine)
+{
+    return engine->device != PANO_DEVICE_CUDA || check_gpu(engine, lack_of_gpu());
+}
+
 bool pano_engine_need_gpu(PanoEngine *engine)
 {
-    const char *obstacle = open_gpu(engine);
-    return !obstacle || pano_fail(engine->element, "cannot use the GPU: %s", obstacle);
+    return check_gpu(engine, open_gpu(engine));
 }
 
 /* A GPU that decodes may still be too old for the library's kernels. */

@@ -63,6 +63,9 @@ void pano_engine_install(gpointer klass, size_t offset);
 void pano_engine_init(PanoEngine *engine, gpointer element);
 void pano_engine_finalize(PanoEngine *engine);
 
+/* For the change to PAUSED, which then fails if the GPU is asked for and the machine has none. */
+bool pano_engine_start(PanoEngine *engine);
+
 /* Releases all that streaming needed, once it has stopped. */
 void pano_engine_stop(PanoEngine *engine);
 

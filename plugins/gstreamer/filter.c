@@ -171,6 +171,11 @@ static void set_context(GstElement *element, GstContext *context)
     GST_ELEMENT_CLASS(PARENT)->set_context(element, context);
 }
 
+static gboolean start(GstBaseTransform *base)
+{
+    return pano_engine_start(&((PanoFilter *)base)->engine);
+}
+
 static gboolean stop(GstBaseTransform *base)
 {
     pano_engine_stop(&((PanoFilter *)base)->engine);
@@ -205,6 +210,7 @@ static void pano_filter_class_init(PanoFilterClass *klass)
     base->sink_event = sink_event;
     base->src_event = src_event;
     base->query = query;
+    base->start = start;
     base->stop = stop;
 }
 

@@ -313,6 +313,11 @@ static gboolean src_query(GstAggregator *base, GstQuery *query)
     return pano_engine_answer(&((PanoStitch *)base)->engine, query) || PARENT->src_query(base, query);
 }
 
+static gboolean start(GstAggregator *base)
+{
+    return pano_engine_start(&((PanoStitch *)base)->engine) && PARENT->start(base);
+}
+
 static gboolean stop(GstAggregator *base)
 {
     PanoStitch *self = (PanoStitch *)base;
@@ -395,6 +400,7 @@ static void pano_stitch_class_init(PanoStitchClass *klass)
     base->src_event = src_event;
     base->sink_query = sink_query;
     base->src_query = src_query;
+    base->start = start;
     base->stop = stop;
     klass->create_output_buffer = create_output_buffer;
     klass->aggregate_frames = aggregate_frames;

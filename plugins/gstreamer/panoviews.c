@@ -310,6 +310,8 @@ static void release_pad(GstElement *element, GstPad *pad)
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition)
 {
     PanoViews *self = (PanoViews *)element;
+    if (transition == GST_STATE_CHANGE_READY_TO_PAUSED && !pano_engine_start(&self->engine))
+        return GST_STATE_CHANGE_FAILURE;
     const GstStateChangeReturn result = PARENT->change_state(element, transition);
     if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
         g_autoptr(GPtrArray) pads = pano_pads(self, GST_PAD_SRC);

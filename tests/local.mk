@@ -1,6 +1,10 @@
 # Every test speaks TAP, so that the summary counts cases and tells a skip from a pass.
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 
+# A test that hangs fails, with all that it started, and the others go on.
+TEST_SECONDS = 900
+LOG_COMPILER = timeout --verbose --kill-after=10 $(TEST_SECONDS)
+
 # Programs include the public headers and may call CUDA themselves, as users' programs do.
 LDADD = tests/libsupport.la libstitchstage.la $(CHECK_LIBS) $(CUDA_LIBS) -lm
 AM_CFLAGS += $(CHECK_CFLAGS)

@@ -16,11 +16,6 @@ cc() {
     command "${compiler[@]}" "$@"
 }
 
-# It can miss an error that comes before its main loop starts, and then waits for ever.
-gst-launch-1.0() {
-    timeout 60 gst-launch-1.0 "$@"
-}
-
 skip_what_cannot_run_here() {
     local commands
     commands=$(<"$1")

@@ -170,6 +170,19 @@ once_it_says_what_it_uses_and_no_more() {
     has "$("$program" info)" "libx264"
 }
 
+once_only_stills_spare_the_gpu() {
+    local reason="a still is not worth starting a GPU" job
+    pattern in.png 128x64 0.04
+    pattern in.mp4 128x64 0.2
+    has "$("$program" crop in.png -o out.jpg 2>&1)" "$reason"
+    has "$("$program" views in.png -o 'view{view}.png' --cover 6 2>&1)" "$reason"
+    for job in "in.mp4 -o first.jpg" "in.png -o out.mp4 --end 0.1" "in.png -o frame%d.jpg --end 0.1"; do
+        # shellcheck disable=SC2086 # Several words.
+        "$program" crop $job 2>said
+        [[ $(<said) != *"$reason"* ]] || fail "$job counts as a still"
+    done
+}
+
 once_a_terminal_gets_a_progress_line() {
     command -v script >/dev/null || skip "script is not installed"
     pattern in.y4m 256x128 4

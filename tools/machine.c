@@ -14,12 +14,27 @@ static sst_status open_gpu(machine *self, int number)
     return SST_OK;
 }
 
+static bool has_only_stills(const options *given)
+{
+    bool stills = sst_av_names_still(given->output, given->container);
+    for (int i = 0; i < given->file_count; i++)
+        stills &= sst_av_names_still(given->files[i], NULL);
+    return stills;
+}
+
+static sst_status choose_gpu(machine *self, const options *given)
+{
+    if (given->device == DEVICE_AUTO && has_only_stills(given))
+        return SST_FAIL(SST_ERR_NO_DEVICE, "a still is not worth starting a GPU");
+    return open_gpu(self, FFMAX(given->device, 0));
+}
+
 sst_status machine_open(machine *self, const options *given)
 {
     *self = (machine){0};
     if (sst_pool_create(&self->pool, given->threads) != SST_OK)
         return SST_FAIL(SST_ERR_ARGUMENT, "--threads: %s", sst_last_error());
-    if (given->device != DEVICE_CPU && open_gpu(self, FFMAX(given->device, 0)) == SST_OK)
+    if (given->device != DEVICE_CPU && choose_gpu(self, given) == SST_OK)
         return SST_OK;
     av_buffer_unref(&self->device);
     if (given->device >= 0)

@@ -6,14 +6,14 @@
 #include <libavutil/avstring.h>
 #include <limits.h>
 
-static bool is_piped(const muxer *output)
+static bool is_piped(const char *name)
 {
-    return strcmp(output->name, "-") == 0;
+    return strcmp(name, "-") == 0;
 }
 
-static bool is_url(const muxer *output)
+static bool is_url(const char *name)
 {
-    return strstr(output->name, "://");
+    return strstr(name, "://");
 }
 
 static bool is_a(const muxer *output, const char *containers)
@@ -23,10 +23,10 @@ static bool is_a(const muxer *output, const char *containers)
 
 const char *muxer_label(const muxer *output)
 {
-    return is_piped(output) ? "standard output" : output->name;
+    return is_piped(output->name) ? "standard output" : output->name;
 }
 
-static const AVOutputFormat *find_container(const muxer *output, const char *asked)
+static const AVOutputFormat *find_container(const char *name, const char *asked)
 {
     if (asked) {
         const AVOutputFormat *named =
@@ -35,14 +35,32 @@ static const AVOutputFormat *find_container(const muxer *output, const char *ask
         (void)snprintf(example, sizeof example, "file.%s", asked);
         return named ? named : av_guess_format(NULL, example, NULL);
     }
-    if (is_piped(output))
+    if (is_piped(name))
         return av_guess_format("yuv4mpegpipe", NULL, NULL);
-    if (av_strstart(output->name, "rtmp", NULL) && is_url(output))
+    if (av_strstart(name, "rtmp", NULL) && is_url(name))
         return av_guess_format("flv", NULL, NULL);
-    if (av_strstart(output->name, "rtsp://", NULL))
+    if (av_strstart(name, "rtsp://", NULL))
         return av_guess_format("rtsp", NULL, NULL);
-    const AVOutputFormat *guessed = av_guess_format(NULL, output->name, NULL);
-    return guessed || !is_url(output) ? guessed : av_guess_format("mpegts", NULL, NULL);
+    const AVOutputFormat *guessed = av_guess_format(NULL, name, NULL);
+    return guessed || !is_url(name) ? guessed : av_guess_format("mpegts", NULL, NULL);
+}
+
+static bool takes_images(const AVOutputFormat *container, const char *name)
+{
+    return container && av_match_name(container->name, "image2") && !is_piped(name) && !is_url(name);
+}
+
+static bool is_sequence(const char *name)
+{
+    return sequence_pattern((char[PATH_MAX]){0}, name);
+}
+
+bool sst_av_names_still(const char *name, const char *container)
+{
+    if (!name)
+        return false;
+    name = without_file_scheme(name);
+    return takes_images(find_container(name, container), name) && !is_sequence(name);
 }
 
 static const char *image_name(const muxer *output, char buffer[PATH_MAX], int number)
@@ -53,16 +71,16 @@ static const char *image_name(const muxer *output, char buffer[PATH_MAX], int nu
 /* Muxers that open files themselves, such as HLS with its segments, would get past the guard. */
 static sst_status open_container(muxer *output)
 {
-    const bool is_file = !is_piped(output) && !is_url(output);
+    const bool is_file = !is_piped(output->name) && !is_url(output->name);
     const bool opens_itself = output->container->flags & AVFMT_NOFILE;
-    if (opens_itself && !is_url(output) && !is_a(output, "null"))
+    if (opens_itself && !is_url(output->name) && !is_a(output, "null"))
         return SST_FAIL(SST_ERR_UNSUPPORTED,
                         "%s needs files of its own; write one file, or pipe nut to ffmpeg",
                         output->container->name);
     if (is_file && !opens_itself)
         SST_TRY(destination_claim(&output->file, &output->guard, output->name));
     char *url = output->file.path ? av_asprintf("file:%s", destination_name(&output->file))
-                                  : av_strdup(is_piped(output) ? "pipe:1" : output->name);
+                                  : av_strdup(is_piped(output->name) ? "pipe:1" : output->name);
     int code =
         url ? avformat_alloc_output_context2(&output->format, output->container, NULL, url) : AVERROR(ENOMEM);
     if (code >= 0 && !opens_itself)
@@ -77,17 +95,17 @@ sst_status muxer_open(muxer *output, const char *name, const sst_av_writer_param
         .name = av_strdup(without_file_scheme(name)), .guard = params->guard, .sphere = params->sphere};
     if (!output->name)
         return OUT_OF_MEMORY;
-    output->container = find_container(output, params->container);
+    output->container = find_container(output->name, params->container);
     if (!output->container && params->container)
         return SST_FAIL(SST_ERR_ARGUMENT, "'%s' is no container; try mp4, mkv, y4m or raw",
                         params->container);
     if (!output->container)
         return SST_FAIL(SST_ERR_ARGUMENT, "the name %s tells no kind of file; end it in .mp4, .mkv or .jpg",
                         name);
-    output->images = is_a(output, "image2") && !is_piped(output) && !is_url(output);
+    output->images = takes_images(output->container, output->name);
     if (!output->images)
         return open_container(output);
-    output->sequence = sequence_pattern((char[PATH_MAX]){0}, output->name);
+    output->sequence = is_sequence(output->name);
     output->guard.make_folders |= output->sequence;
     return sst_av_guard_check(&output->guard, image_name(output, (char[PATH_MAX]){0}, 1));
 }

@@ -60,6 +60,9 @@ typedef struct sst_av_output_info {
 /* `name` is a path, a pattern such as "%04d.png" (numbered from 1), a URL, or "-" for standard output. */
 sst_status sst_av_writer_open(sst_av_writer **writer, const char *name, const sst_av_writer_params *params);
 
+/* Whether a writer of that name would take one frame. `container` is as in the params. It opens nothing. */
+bool sst_av_names_still(const char *name, const char *container);
+
 /* Valid until the writer is closed. */
 const sst_av_output_info *sst_av_writer_info(const sst_av_writer *writer);
 

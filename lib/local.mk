@@ -88,6 +88,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/lens.h \
 	kernels/math/lut.h \
 	kernels/math/mapping.h \
+	kernels/math/mask_batch.h \
 	kernels/math/mesh.h \
 	kernels/math/packed_cube.h \
 	kernels/math/paste.h \

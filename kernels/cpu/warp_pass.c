@@ -164,29 +164,6 @@ MATH_FN void read_layer(group_pixels *pixels, int32_t *missed, const pass *p, in
         adjust_group(pixels, p, &p->surveyed->layer[slot], at);
 }
 
-/* polygon_distance for a group, one edge at a time, as a cap on its scores. */
-MATH_FN void cap_by_polygon(group_values *restrict score, const mask_point *corners, int count,
-                            const cell_layer *layer, const group_positions *at)
-{
-    const mask_point origin = {layer->origin_x, layer->origin_y};
-    group_values nearest2;
-    int32_t winding[GROUP_SIZE] = {0};
-    for (int n = 0; n < GROUP_SIZE; n++)
-        nearest2.at[n] = REAL_HUGE;
-    for (int i = 0; i < count; i++) {
-        const mask_point from = corners[i ? i - 1 : count - 1];
-        const mask_point to = corners[i];
-        for (int n = 0; n < GROUP_SIZE; n++) {
-            const mask_point point = {at->x.at[n] + origin.x, at->y.at[n] + origin.y};
-            nearest2.at[n] = min_float(nearest2.at[n], segment_distance2(from, to, point));
-            winding[n] += edge_winding(from, to, point);
-        }
-    }
-    const float unit = layer->extent.unit;
-    for (int n = 0; n < GROUP_SIZE; n++)
-        score->at[n] = min_float(score->at[n], real_sqrt(nearest2.at[n]) * (winding[n] ? -unit : unit));
-}
-
 MATH_FN void score_group(group_values *restrict score, const pass *p, const cell_layer *layer,
                          const group_positions *at)
 {
@@ -195,13 +172,10 @@ MATH_FN void score_group(group_values *restrict score, const pass *p, const cell
     const float origin_y = layer->origin_y;
     for (int n = 0; n < GROUP_SIZE; n++)
         score->at[n] = extent_score(&extent, at->x.at[n] + origin_x, at->y.at[n] + origin_y);
-    if (!layer->masked)
-        return;
     const rig_view *rig = &p->scene.job->rig;
-    const rig_camera *camera = &rig->cameras[layer->id];
-    const int *ends = rig->polygon_ends + camera->first_polygon;
-    for (int i = 0, start = 0; i < camera->polygons; start = ends[i++])
-        cap_by_polygon(score, rig->corners + camera->first_corner + start, ends[i] - start, layer, at);
+    if (layer->masked)
+        cap_by_masks(score->at, rig, &rig->cameras[layer->id],
+                     (point_batch){at->x.at, at->y.at, GROUP_SIZE, {origin_x, origin_y}});
 }
 
 /* Each layer's share of each sample; returns a bit for each layer that has any. */

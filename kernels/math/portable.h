@@ -84,6 +84,15 @@ MATH_FN float clamp_float(float value, float low, float high)
     return min_float(max_float(value, low), high);
 }
 
+MATH_FN int lowest_bit(uint32_t bits)
+{
+#ifdef __CUDA_ARCH__
+    return __ffs((int)bits) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
 MATH_FN int divide_up(int count, int step)
 {
     return (count + step - 1) / step;

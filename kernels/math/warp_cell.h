@@ -2,6 +2,7 @@
  * do. */
 #pragma once
 
+#include "kernels/math/mask_batch.h"
 #include "kernels/math/warp_fit.h"
 #include "kernels/math/warp_pixel.h"
 #include "kernels/math/warp_walk.h"
@@ -132,9 +133,21 @@ MATH_FN void bound_scores(score_range *range, const survey *points, const warp_j
     const float doubt = point_gap(points) * SCORE_SLOPE * extent.unit;
     bool masked = false;
     bool cut = false;
+#ifndef __CUDA_ARCH__
+    float masks[TEAM_SLOTS];
+    FOR_EACH_MEMBER (n) {
+        masks[n] = REAL_HUGE;
+    }
+    const point_batch batch = {points->x, points->y, TEAM_SLOTS, {0, 0}};
+    cap_by_masks(masks, &job->rig, camera, batch);
+#endif
     FOR_EACH_MEMBER (n) {
         const float plain = extent_score(&extent, points->x[SLOT(n)], points->y[SLOT(n)]);
+#ifdef __CUDA_ARCH__
         const float mask = mask_score(&job->rig, camera, points->x[SLOT(n)], points->y[SLOT(n)]);
+#else
+        const float mask = masks[n];
+#endif
         masked |= mask - doubt < plain + doubt;
         cut |= mask < doubt;
         range->low[SLOT(n)] = min_float(plain, mask) - doubt;

@@ -59,15 +59,6 @@ MATH_FN jacobian steps_at(const warp_job *job, bool rig, int layer, const ray_bu
     return jacobian_scaled(steps, bundle->scale, bundle->scale, 1, 1);
 }
 
-MATH_FN int lowest_bit(uint32_t bits)
-{
-#ifdef __CUDA_ARCH__
-    return __ffs((int)bits) - 1;
-#else
-    return __builtin_ctz(bits);
-#endif
-}
-
 /* Blends the layers whose bits are in `layers`; false if none of them shows the ray. */
 MATH_FN bool blend_bundle(warp_scene scene, bool rig, const warp_grid *grid, const ray_bundle *bundle,
                           uint32_t layers, float pixel[4])

@@ -1,0 +1,97 @@
+/* mask_score for many points at once, for the CPU. A seam that was searched has hundreds of edges, of which
+ * only a few matter to points that lie close together. */
+#pragma once
+
+#include "kernels/math/layers.h"
+
+enum { MOST_BATCH_POINTS = 128 };
+
+typedef struct point_batch {
+    const float *x, *y;
+    int count;
+    mask_point origin; /* From which they count. */
+} point_batch;
+
+typedef struct disc {
+    mask_point center;
+    float radius;
+} disc;
+
+/* In whole pixels, since compilers vectorise the search for an extreme only among integers. */
+MATH_FN int distance_above(float dx, float dy)
+{
+    return (int)min_float(real_hypot(dx, dy), 1e9F) + 1;
+}
+
+MATH_FN disc disc_round(point_batch points)
+{
+    const int last = points.count - 1;
+    const float x = (points.x[0] + points.x[last]) / 2;
+    const float y = (points.y[0] + points.y[last]) / 2;
+    int radius = 0;
+    for (int n = 0; n < points.count; n++)
+        radius = max_int(distance_above(points.x[n] - x, points.y[n] - y), radius);
+    const disc around = {{x + points.origin.x, y + points.origin.y}, (float)radius};
+    return around;
+}
+
+/* Whether an edge may be the nearest to a point of the disc, or count for its winding. */
+MATH_FN bool edge_matters(mask_point from, mask_point to, disc around, float reach)
+{
+    const bool level = (min_float(from.y, to.y) <= around.center.y + around.radius) &
+                       (max_float(from.y, to.y) >= around.center.y - around.radius);
+    return level | (segment_distance2(from, to, around.center) <= reach * reach);
+}
+
+typedef struct outline_sums {
+    float nearest2[MOST_BATCH_POINTS];
+    int winding[MOST_BATCH_POINTS];
+} outline_sums;
+
+MATH_FN void add_edge(outline_sums *__restrict__ sums, point_batch points, mask_point from, mask_point to)
+{
+    for (int n = 0; n < points.count; n++) {
+        const mask_point point = {points.x[n] + points.origin.x, points.y[n] + points.origin.y};
+        sums->nearest2[n] = min_float(sums->nearest2[n], segment_distance2(from, to, point));
+        sums->winding[n] += edge_winding(from, to, point);
+    }
+}
+
+MATH_FN void add_outline(outline_sums *sums, point_batch points, disc around, const mask_point *corners,
+                         int count)
+{
+    enum { RUN = 32 };
+    int nearest = INT32_MAX;
+    for (int i = 0; i < count; i++)
+        nearest =
+            min_int(distance_above(corners[i].x - around.center.x, corners[i].y - around.center.y), nearest);
+    const float reach = (float)nearest + 2 * around.radius;
+    add_edge(sums, points, corners[count - 1], corners[0]);
+    for (int first = 0; first < count - 1; first += RUN) {
+        const mask_point *run = corners + first;
+        uint32_t edges = 0;
+        for (int i = 0; i < min_int(count - 1 - first, RUN); i++)
+            edges |= (uint32_t)edge_matters(run[i], run[i + 1], around, reach) << i;
+        for (; edges; edges &= edges - 1)
+            add_edge(sums, points, run[lowest_bit(edges)], run[lowest_bit(edges) + 1]);
+    }
+}
+
+/* Lowers each score to the point's mask_score. */
+MATH_FN void cap_by_masks(float *__restrict__ score, const rig_view *rig, const rig_camera *camera,
+                          point_batch points)
+{
+    const int *ends = rig->polygon_ends + camera->first_polygon;
+    const float unit = camera->radians_per_pixel;
+    for (int i = 0, start = 0; i < camera->polygons; start = ends[i++]) {
+        outline_sums sums;
+        for (int n = 0; n < points.count; n++) {
+            sums.nearest2[n] = REAL_HUGE;
+            sums.winding[n] = 0;
+        }
+        add_outline(&sums, points, disc_round(points), rig->corners + camera->first_corner + start,
+                    ends[i] - start);
+        for (int n = 0; n < points.count; n++)
+            score[n] = min_float(score[n], real_sqrt(sums.nearest2[n]) * (sums.winding[n] ? -unit : unit));
+    }
+}

@@ -56,6 +56,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/vector.h \
 	kernels/cpu/warp.c \
 	kernels/cpu/warp.h \
+	kernels/cpu/warp_adjust.c \
 	kernels/cpu/warp_blocks.h \
 	kernels/cpu/warp_direct.h \
 	kernels/cpu/warp_group.h \

@@ -80,6 +80,16 @@ typedef struct group_read {
 /* Filters a usable plane of the source. */
 void gather_group(group_read *read, int plane);
 
+typedef struct group_adjustment {
+    group_pixels *pixels;
+    const rig_view *rig;
+    int camera;
+    point_batch points;
+    unsigned components; /* A bit for each that is needed. */
+} group_adjustment;
+
+void adjust_group(group_adjustment *task);
+
 /* Makes codes of the samples. `written` has a bit for each component that is needed. */
 void convert_group(group_pixels *pixels, const color_stage *color, unsigned written);
 

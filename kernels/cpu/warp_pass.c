@@ -106,35 +106,9 @@ COLD_FN void read_slowly(const group_read *read, const pass *p, int slot, int in
     }
 }
 
-/* adjust_samples for a group. */
-MATH_FN void adjust_group(group_pixels *restrict pixels, const pass *p, const cell_layer *layer,
-                          const group_positions *at)
+MATH_FN point_batch batch_of(const cell_layer *layer, const group_positions *at)
 {
-    const rig_view rig = p->scene.job->rig;
-    const rig_camera camera = rig.cameras[layer->id];
-    const float origin_x = layer->origin_x;
-    const float origin_y = layer->origin_y;
-    for (int n = 0; n < (rig.corrects_light ? GROUP_SIZE : 0); n++) {
-        channels pixel = pixel_of_group(pixels, n);
-        correct_light(&rig, &camera, at->x.at[n] + origin_x, at->y.at[n] + origin_y, pixel.value);
-        set_group_color(pixels, n, pixel);
-    }
-    if (rig.matches) {
-        const camera_match match = rig.matches[layer->id];
-        for (int n = 0; n < GROUP_SIZE; n++) {
-            channels pixel = pixel_of_group(pixels, n);
-            match_exposure(&match, pixel.value);
-            set_group_color(pixels, n, pixel);
-        }
-    }
-    const unsigned corrected = (p->scene.job->color.joint ? p->read : p->written) & 7;
-    for (unsigned rest = rig.corrections ? corrected : 0; rest; rest &= rest - 1) {
-        const int c = lowest_bit(rest);
-        INDEPENDENT_ITERATIONS
-        for (int n = 0; n < GROUP_SIZE; n++)
-            pixels->component[c].at[n] += shade_at(
-                rig.corrections, spot_in_map(&camera.map, at->x.at[n] + origin_x, at->y.at[n] + origin_y), c);
-    }
+    return (point_batch){at->x.at, at->y.at, GROUP_SIZE, {layer->origin_x, layer->origin_y}};
 }
 
 MATH_FN void read_layer(group_pixels *pixels, int32_t *missed, const pass *p, int slot,
@@ -160,22 +134,36 @@ MATH_FN void read_layer(group_pixels *pixels, int32_t *missed, const pass *p, in
         else
             read_slowly(&read, p, slot, index);
     }
+    const cell_layer *layer = &p->surveyed->layer[slot];
     if (p->rig)
-        adjust_group(pixels, p, &p->surveyed->layer[slot], at);
+        adjust_group(&(group_adjustment){pixels, &job->rig, layer->id, batch_of(layer, at),
+                                         job->color.joint ? p->read : p->written});
+}
+
+MATH_FN void score_by_extent(group_values *restrict score, layer_extent extent, point_batch points)
+{
+    for (int n = 0; n < GROUP_SIZE; n++)
+        score->at[n] = extent_score(&extent, points.x[n] + points.origin.x, points.y[n] + points.origin.y);
 }
 
 MATH_FN void score_group(group_values *restrict score, const pass *p, const cell_layer *layer,
                          const group_positions *at)
 {
-    const layer_extent extent = layer->extent;
-    const float origin_x = layer->origin_x;
-    const float origin_y = layer->origin_y;
-    for (int n = 0; n < GROUP_SIZE; n++)
-        score->at[n] = extent_score(&extent, at->x.at[n] + origin_x, at->y.at[n] + origin_y);
+    const point_batch points = batch_of(layer, at);
+    /* gcc vectorises the loop only once it knows which kind of extent it has. */
+    if (layer->extent.per_side > 0)
+        score_by_extent(score, layer->extent, points);
+    else
+        score_by_extent(score, (layer_extent){layer->extent.area, 0, layer->extent.unit}, points);
     const rig_view *rig = &p->scene.job->rig;
     if (layer->masked)
-        cap_by_masks(score->at, rig, &rig->cameras[layer->id],
-                     (point_batch){at->x.at, at->y.at, GROUP_SIZE, {origin_x, origin_y}});
+        cap_by_masks(score->at, rig, &rig->cameras[layer->id], points);
+}
+
+MATH_FN void find_thresholds(group_values *restrict best, const warp_job *job, bool rig)
+{
+    for (int n = 0; n < GROUP_SIZE; n++)
+        best->at[n] = score_threshold(job, rig, best->at[n]);
 }
 
 /* Each layer's share of each sample; returns a bit for each layer that has any. */
@@ -189,8 +177,10 @@ MATH_FN unsigned weigh_layers(group_values weight[MOST_CELL_LAYERS], group_value
         for (int n = 0; n < GROUP_SIZE; n++)
             threshold.at[n] = max_float(weight[slot].at[n], threshold.at[n]);
     }
-    for (int n = 0; n < GROUP_SIZE; n++)
-        threshold.at[n] = score_threshold(p->scene.job, p->rig, threshold.at[n]);
+    if (p->rig)
+        find_thresholds(&threshold, p->scene.job, true);
+    else
+        find_thresholds(&threshold, p->scene.job, false);
     unsigned counting = 0;
     *total = (group_values){{0}};
     for (int slot = 0; slot < layers; slot++) {

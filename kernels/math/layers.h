@@ -163,11 +163,17 @@ typedef struct shade_spot {
     float right, down;
 } shade_spot;
 
-/* Whole numbers are the cells' centres. The picture is at least 2 x 2. */
+/* Keeps a place on one axis before the last of `count` cells, of which there are at least 2. */
+MATH_FN float among_cells(float place, int count)
+{
+    return clamp_float(place, 0, (float)count - 1.001F);
+}
+
+/* Whole numbers are the cells' centres. */
 MATH_FN shade_spot spot_at(int first, int width, int height, float u, float v)
 {
-    const float inside_u = clamp_float(u, 0, (float)width - 1.001F);
-    const float inside_v = clamp_float(v, 0, (float)height - 1.001F);
+    const float inside_u = among_cells(u, width);
+    const float inside_v = among_cells(v, height);
     const int column = (int)inside_u;
     const int row = (int)inside_v;
     const int upper = first + row * width + column;
@@ -175,10 +181,17 @@ MATH_FN shade_spot spot_at(int first, int width, int height, float u, float v)
     return spot;
 }
 
+MATH_FN mask_point place_in_map(const shade_map *map, float x, float y)
+{
+    const mask_point place = {(x - map->left) * map->cells_per_pixel - 0.5F,
+                              (y - map->top) * map->cells_per_pixel - 0.5F};
+    return place;
+}
+
 MATH_FN shade_spot spot_in_map(const shade_map *map, float x, float y)
 {
-    return spot_at(map->first, map->width, map->height, (x - map->left) * map->cells_per_pixel - 0.5F,
-                   (y - map->top) * map->cells_per_pixel - 0.5F);
+    const mask_point place = place_in_map(map, x, y);
+    return spot_at(map->first, map->width, map->height, place.x, place.y);
 }
 
 MATH_FN float shade_at(const shade *shades, shade_spot spot, int component)

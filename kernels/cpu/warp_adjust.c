@@ -1,0 +1,143 @@
+/* adjust_samples for a group. gcc does not vectorise a choice that is the same for a whole loop, so such
+ * flags are made constants first. */
+#include "kernels/cpu/warp_group.h"
+
+MATH_FN void correct_group_light(group_pixels *restrict pixels, const group_adjustment *task, bool linear)
+{
+    const rig_view rig = *task->rig;
+    rig_camera camera = rig.cameras[task->camera];
+    camera.linear = linear;
+    const point_batch points = task->points;
+    INDEPENDENT_ITERATIONS
+    for (int n = 0; n < GROUP_SIZE; n++) {
+        channels pixel = pixel_of_group(pixels, n);
+        correct_light(&rig, &camera, points.x[n] + points.origin.x, points.y[n] + points.origin.y,
+                      pixel.value);
+        set_group_color(pixels, n, pixel);
+    }
+}
+
+MATH_FN void match_group(group_pixels *restrict pixels, camera_match match, bool rgb)
+{
+    match.rgb = rgb;
+    for (int n = 0; n < GROUP_SIZE; n++) {
+        channels pixel = pixel_of_group(pixels, n);
+        match_exposure(&match, pixel.value);
+        set_group_color(pixels, n, pixel);
+    }
+}
+
+/* A group mostly lies among a few cells of its camera's map. Weighing each of those for every sample is then
+ * faster than gathering four. */
+enum { MOST_NEAR_CELLS = 8, CELLS_AT_ONCE = 4 }; /* Along a side. */
+
+typedef struct group_in_map {
+    group_values u, v;
+    pixel_box near; /* The cells that count for any sample. */
+} group_in_map;
+
+MATH_FN void place_group(group_in_map *restrict placed, shade_map map, point_batch points)
+{
+    pixel_box near = box_of(INT32_MAX, INT32_MAX, 0, 0);
+    for (int n = 0; n < GROUP_SIZE; n++) {
+        const mask_point place =
+            place_in_map(&map, points.x[n] + points.origin.x, points.y[n] + points.origin.y);
+        const float u = placed->u.at[n] = among_cells(place.x, map.width);
+        const float v = placed->v.at[n] = among_cells(place.y, map.height);
+        near = box_of(min_int(near.left, (int)u), min_int(near.top, (int)v), max_int(near.right, (int)u),
+                      max_int(near.bottom, (int)v));
+    }
+    placed->near = box_of(near.left, near.top, near.right + 2, near.bottom + 2);
+}
+
+MATH_FN void weigh_cells(group_values *restrict weights, const group_values *place, int first, int count)
+{
+    for (int i = 0; i < count; i++)
+        for (int n = 0; n < GROUP_SIZE; n++)
+            weights[i].at[n] = linear_weight(place->at[n] - (float)(first + i));
+}
+
+MATH_FN void add_run_of_cells(group_values *restrict samples, const float value[CELLS_AT_ONCE],
+                              const group_values across[CELLS_AT_ONCE], const group_values *down)
+{
+    for (int n = 0; n < GROUP_SIZE; n++) {
+        float line = value[0] * across[0].at[n];
+        UNROLL
+        for (int i = 1; i < CELLS_AT_ONCE; i++)
+            line += value[i] * across[i].at[n];
+        samples->at[n] += line * down->at[n];
+    }
+}
+
+MATH_FN void add_near_cells(group_pixels *pixels, unsigned components, const group_in_map *placed,
+                            const shade *cells, int pitch)
+{
+    const pixel_box near = placed->near;
+    const int columns = divide_up(near.right - near.left, CELLS_AT_ONCE) * CELLS_AT_ONCE;
+    group_values across[MOST_NEAR_CELLS];
+    group_values down[MOST_NEAR_CELLS];
+    weigh_cells(across, &placed->u, near.left, columns);
+    weigh_cells(down, &placed->v, near.top, near.bottom - near.top);
+    for (; components; components &= components - 1) {
+        const int c = lowest_bit(components);
+        for (int row = near.top; row < near.bottom; row++) {
+            for (int first = 0; first < columns; first += CELLS_AT_ONCE) {
+                float value[CELLS_AT_ONCE];
+                UNROLL
+                for (int i = 0; i < CELLS_AT_ONCE; i++)
+                    value[i] = cells[row * pitch + min_int(near.left + first + i, near.right - 1)].value[c];
+                add_run_of_cells(&pixels->component[c], value, &across[first], &down[row - near.top]);
+            }
+        }
+    }
+}
+
+MATH_FN void gather_cells(group_values *restrict samples, const group_in_map *placed, const shade *cells,
+                          shade_map map, int component)
+{
+    INDEPENDENT_ITERATIONS
+    for (int n = 0; n < GROUP_SIZE; n++)
+        samples->at[n] +=
+            shade_at(cells, spot_at(0, map.width, map.height, placed->u.at[n], placed->v.at[n]), component);
+}
+
+MATH_FN void add_corrections(group_pixels *pixels, const group_adjustment *task)
+{
+    const shade_map map = task->rig->cameras[task->camera].map;
+    const shade *cells = task->rig->corrections + map.first;
+    group_in_map placed;
+    place_group(&placed, map, task->points);
+    const pixel_box near = placed.near;
+    const unsigned colors = task->components & 7;
+    if (max_int(near.right - near.left, near.bottom - near.top) <= MOST_NEAR_CELLS) {
+        add_near_cells(pixels, colors, &placed, cells, map.width);
+        return;
+    }
+    for (unsigned rest = colors; rest; rest &= rest - 1)
+        gather_cells(&pixels->component[lowest_bit(rest)], &placed, cells, map, lowest_bit(rest));
+}
+
+MATH_FN void adjust(void *context, int index, int worker)
+{
+    (void)index;
+    (void)worker;
+    const group_adjustment *task = context;
+    const rig_view *rig = task->rig;
+    if (rig->corrects_light && rig->cameras[task->camera].linear)
+        correct_group_light(task->pixels, task, true);
+    else if (rig->corrects_light)
+        correct_group_light(task->pixels, task, false);
+    if (rig->matches && rig->matches[task->camera].rgb)
+        match_group(task->pixels, rig->matches[task->camera], true);
+    else if (rig->matches)
+        match_group(task->pixels, rig->matches[task->camera], false);
+    if (rig->corrections)
+        add_corrections(task->pixels, task);
+}
+
+VECTOR_TASK(adjust_task, adjust)
+
+void adjust_group(group_adjustment *task)
+{
+    adjust_task(task, 0, 0);
+}

@@ -14,11 +14,6 @@ static double lens_focal(const lens_info *info, double fov, int size, bool verti
     return size / 2.0 / plane_distance(mapping, &unlimited, to_radians(fov / 2), vertical);
 }
 
-static bool distortion_grows(const lens_model *lens, real q)
-{
-    return lens->d + q * (2 * lens->c + q * (3 * lens->b + q * 4 * lens->a)) > 0;
-}
-
 static real distortion_fold(const lens_model *lens)
 {
     const real far = 10000;
@@ -26,13 +21,13 @@ static real distortion_fold(const lens_model *lens)
         return far;
     real fold = 0;
     real step = (real)1 / 32;
-    while (fold < far && distortion_grows(lens, fold + step)) {
+    while (fold < far && distortion_slope(lens, fold + step) > 0) {
         fold += step;
         step = real_max(step, fold / 32);
     }
     for (int i = 0; i < 24; i++) {
         step /= 2;
-        fold += distortion_grows(lens, fold + step) ? step : 0;
+        fold += distortion_slope(lens, fold + step) > 0 ? step : 0;
     }
     return fold;
 }

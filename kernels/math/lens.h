@@ -31,6 +31,12 @@ MATH_FN real distortion_factor(const lens_model *lens, real q)
     return lens->d + q * (lens->c + q * (lens->b + q * lens->a));
 }
 
+/* Of q times its factor. */
+MATH_FN real distortion_slope(const lens_model *lens, real q)
+{
+    return lens->d + q * (2 * lens->c + q * (3 * lens->b + q * 4 * lens->a));
+}
+
 /* As ray_to_pixel. */
 MATH_FN bool lens_ray_to_pixel(const lens_model *lens, vec3 ray, real *x, real *y)
 {
@@ -53,16 +59,17 @@ MATH_FN real undistorted(const lens_model *lens, real distorted)
     if (lens->a == 0 && lens->b == 0 && lens->c == 0)
         return distorted;
     real low = 0;
-    real high = real_min(2 * distorted, lens->fold);
-    if (high * distortion_factor(lens, high) < distorted)
-        high = lens->fold;
-    for (int step = 0; step < 7 * (int)sizeof(real); step++) {
-        const real q = (low + high) / 2;
-        const bool short_of = q * distortion_factor(lens, q) < distorted;
-        low = short_of ? q : low;
-        high = short_of ? high : q;
+    real high = lens->fold;
+    if (!(distorted < high * distortion_factor(lens, high)))
+        return high;
+    real q = real_min(distorted, high / 2);
+    for (int step = 0; step < ROOT_STEPS; step++) {
+        const real excess = q * distortion_factor(lens, q) - distorted;
+        if (real_abs(excess) <= distorted * ROOT_TOLERANCE)
+            break;
+        q = step_to_root(&low, &high, q, excess, distortion_slope(lens, q));
     }
-    return high;
+    return q;
 }
 
 /* As pixel_to_ray. It searches, so it is for plans and points rather than for pixels. */

@@ -52,21 +52,29 @@ MATH_FN real polynomial_slope(const mapping_params *p, real angle)
     return 1 + s * (3 * p->k1 + s * (5 * p->k2 + s * (7 * p->k3 + s * 9 * p->k4)));
 }
 
-/* Newton's method, which falls back on bisection where a step would leave the bracket. */
+/* A step of Newton's method on a rising function, or of bisection where that would leave the bracket. */
+MATH_FN real step_to_root(real *low, real *high, real at, real excess, real slope)
+{
+    *low = excess < 0 ? at : *low;
+    *high = excess < 0 ? *high : at;
+    const real next = at - real_divide(excess, slope);
+    return next > *low && next < *high ? next : (*low + *high) / 2;
+}
+
+#define ROOT_STEPS (8 * (int)sizeof(real))
+#define ROOT_TOLERANCE ((real)(sizeof(real) == sizeof(float) ? 4e-7 : 1e-15))
+
 MATH_FN real polynomial_angle(const mapping_params *p, real radius)
 {
-    const real tolerance = radius * (real)(sizeof(real) == sizeof(float) ? 4e-7 : 1e-15);
+    const real tolerance = radius * ROOT_TOLERANCE;
     real low = 0;
     real high = p->max_angle;
     real angle = real_min(radius, high);
-    for (int step = 0; step < 8 * (int)sizeof(real); step++) {
+    for (int step = 0; step < ROOT_STEPS; step++) {
         const real excess = polynomial_radius(p, angle) - radius;
         if (real_abs(excess) <= tolerance)
             break;
-        low = excess < 0 ? angle : low;
-        high = excess < 0 ? high : angle;
-        const real next = angle - real_divide(excess, polynomial_slope(p, angle));
-        angle = next > low && next < high ? next : (low + high) / 2;
+        angle = step_to_root(&low, &high, angle, excess, polynomial_slope(p, angle));
     }
     return angle;
 }

@@ -1,27 +1,16 @@
-/* The coarse step, which trusts the rig only to say which cameras are neighbours. Corners are described by
- * small patches turned to their own slope (Brown, Szeliski and Winder, 2005) and paired by likeness. Every
- * two pairs then propose a rotation, at each of a range of fields of view, and the proposal that most pairs
- * follow wins. */
+/* The coarse step, which trusts the rig only to say which cameras are neighbours. Corners are paired by
+ * likeness. Every two pairs then propose a rotation, at each of a range of fields of view, and the proposal
+ * that most pairs follow wins. */
 #include "lib/calibrate_steps.h"
 
 #include "kernels/cpu/pool.h"
 #include "kernels/failure.h"
 #include "lib/angles.h"
+#include "lib/calibrate_features.h"
 #include <stdlib.h>
 
-enum { LOOK_SIDE = 8, LOOK_AREA = LOOK_SIDE * LOOK_SIDE, MOST_PAIRINGS = 200, PROPOSERS = 60, ZOOMS = 25 };
+enum { MOST_PAIRINGS = 200, PROPOSERS = 60, ZOOMS = 25 };
 static const double reach_degrees = 55; /* How far from the rig's place a detail or a pose may be. */
-
-typedef struct feature {
-    mask_point at;
-    vec3 ray;
-    float look[LOOK_AREA];
-} feature;
-
-typedef struct feature_list {
-    feature *items;
-    int count;
-} feature_list;
 
 typedef struct pairing {
     mask_point at[2];
@@ -43,31 +32,6 @@ typedef struct search {
     pair_search *pairs;
 } search;
 
-static bool describe(const survey *site, int camera, int moment, feature *described)
-{
-    if (!world_ray(&site->plan[camera], described->at, &described->ray))
-        return false;
-    tangent plane = tangent_at(described->ray);
-    float *look = described->look;
-    if (!sample_patch(site, camera, moment, &plane, site->grain, LOOK_SIDE, look))
-        return false;
-    double slope_x = 1e-9;
-    double slope_y = 0;
-    for (int row = 0; row < LOOK_SIDE; row++) {
-        for (int column = 0; column < LOOK_SIDE; column++) {
-            const double x = column - (LOOK_SIDE - 1) / 2.0;
-            const double y = row - (LOOK_SIDE - 1) / 2.0;
-            const double weighted = look[row * LOOK_SIDE + column] * real_max(18 - x * x - y * y, 0);
-            slope_x += x * weighted;
-            slope_y += y * weighted;
-        }
-    }
-    plane.across = vec3_unit(vec3_add(vec3_scale(plane.across, slope_x), vec3_scale(plane.down, slope_y)));
-    plane.down = vec3_cross(plane.middle, plane.across);
-    return sample_patch(site, camera, moment, &plane, site->grain, LOOK_SIDE, look) &&
-           normalise_patch(look, LOOK_SIDE) > 1;
-}
-
 static void describe_corners(void *context, int camera, int worker)
 {
     (void)worker;
@@ -77,7 +41,7 @@ static void describe_corners(void *context, int camera, int worker)
     list->count = 0;
     for (int i = 0; i < corners->count; i++) {
         list->items[list->count].at = corners->at[i];
-        list->count += describe(job->site, camera, job->moment, &list->items[list->count]);
+        list->count += describe_feature(job->site, camera, job->moment, &list->items[list->count]);
     }
 }
 
@@ -109,22 +73,17 @@ static void pair_features(void *context, int index, int worker)
     pair_search *pair = &job->pairs[index];
     const feature_list *own = &job->features[pair->camera[0]];
     const feature_list *other = &job->features[pair->camera[1]];
-    const double least_cosine = cos(to_radians(reach_degrees));
     const double apart = 2 * job->site->grain * job->site->plan[pair->camera[0]].lens.camera.focal_x;
-    for (const feature *a = own->items; a < own->items + own->count; a++) {
-        const feature *best = NULL;
-        float likeness[2] = {0, 0};
-        for (const feature *b = other->items; b < other->items + other->count; b++) {
-            if (vec3_dot(a->ray, b->ray) < least_cosine)
-                continue;
-            const float alike = correlation(a->look, b->look, LOOK_AREA);
-            best = alike > likeness[0] ? b : best;
-            likeness[1] = max_float(likeness[1], min_float(alike, likeness[0]));
-            likeness[0] = max_float(likeness[0], alike);
+    for (int first = 0; first < own->count; first += FEATURES_AT_ONCE) {
+        const feature_list some = {own->items + first, min_int(own->count - first, FEATURES_AT_ONCE)};
+        likest found;
+        find_likest(&found, some, *other, to_radians(reach_degrees));
+        for (int i = 0; i < some.count; i++) {
+            const float doubt = (1.01F - found.likeness[i]) / (1.01F - found.runner_up[i]);
+            if (found.likeness[i] > 0.6F && doubt < 0.85F)
+                add_pairing(pair, &(pairing){{some.items[i].at, other->items[found.index[i]].at}, doubt},
+                            apart);
         }
-        const float doubt = (1.01F - likeness[0]) / (1.01F - likeness[1]);
-        if (best && likeness[0] > 0.6F && doubt < 0.85F)
-            add_pairing(pair, &(pairing){{a->at, best->at}, doubt}, apart);
     }
 }
 
@@ -138,15 +97,21 @@ static mat3 axes_of(vec3 a, vec3 b)
 
 /* The pairings' directions at one guess of the field of view. */
 typedef struct guess {
-    vec3 ray[2][MOST_PAIRINGS];
+    float ray[2][3][MOST_PAIRINGS]; /* By camera, then axis. */
     int count;
     double tolerance;
 } guess;
 
+enum { FULL_VOTE = 1024 };
+
 typedef struct proposal {
-    double score;
-    bool follows[MOST_PAIRINGS];
+    int score, votes[MOST_PAIRINGS];
 } proposal;
+
+static vec3 guessed_ray(const guess *rays, int side, int index)
+{
+    return vec3_of(rays->ray[side][0][index], rays->ray[side][1][index], rays->ray[side][2][index]);
+}
 
 static void make_guess(guess *made, const survey *site, const pair_search *pair, int zoom)
 {
@@ -160,30 +125,53 @@ static void make_guess(guess *made, const survey *site, const pair_search *pair,
         rig_camera_plan plan;
         plan_rig_optics(&plan, &camera);
         made->tolerance *= sqrt(factor); /* Or the narrowest guess, which shrinks every miss, would win. */
-        for (int i = 0; i < pair->count; i++)
-            if (!world_ray(&plan, pair->pairings[i].at[side], &made->ray[side][i]))
-                made->ray[side][i] = vec3_of(NAN, NAN, NAN);
+        for (int i = 0; i < pair->count; i++) {
+            vec3 ray;
+            const bool valid = world_ray(&plan, pair->pairings[i].at[side], &ray);
+            made->ray[side][0][i] = valid ? (float)ray.x : NAN;
+            made->ray[side][1][i] = (float)ray.y;
+            made->ray[side][2][i] = (float)ray.z;
+        }
     }
+}
+
+static void hold_vote(proposal *restrict tried, const guess *rays, const mat3 *turn)
+{
+    const vec3 rows[3] = {turn->x, turn->y, turn->z};
+    float matrix[3][3];
+    for (int i = 0; i < 3; i++) {
+        matrix[i][0] = (float)rows[i].x;
+        matrix[i][1] = (float)rows[i].y;
+        matrix[i][2] = (float)rows[i].z;
+    }
+    const float strictness = (float)(FULL_VOTE / (rays->tolerance * rays->tolerance));
+    int score = 0;
+    for (int k = 0; k < rays->count; k++) {
+        float miss2 = 0;
+        UNROLL
+        for (int i = 0; i < 3; i++) {
+            const float miss = matrix[i][0] * rays->ray[0][0][k] + matrix[i][1] * rays->ray[0][1][k] +
+                               matrix[i][2] * rays->ray[0][2][k] - rays->ray[1][i][k];
+            miss2 += miss * miss;
+        }
+        score += tried->votes[k] = (int)max_float(FULL_VOTE - miss2 * strictness, 0);
+    }
+    tried->score = score;
 }
 
 static void try_proposal(proposal *best, const guess *rays, int i, int j)
 {
-    const double span = vec3_distance(rays->ray[0][i], rays->ray[0][j]);
-    const double other_span = vec3_distance(rays->ray[1][i], rays->ray[1][j]);
+    const double span = vec3_distance(guessed_ray(rays, 0, i), guessed_ray(rays, 0, j));
+    const double other_span = vec3_distance(guessed_ray(rays, 1, i), guessed_ray(rays, 1, j));
     if (!(span > 3 * rays->tolerance && fabs(span - other_span) < rays->tolerance / 2))
         return;
-    const mat3 from = axes_of(rays->ray[0][i], rays->ray[0][j]);
-    const mat3 to = axes_of(rays->ray[1][i], rays->ray[1][j]);
+    const mat3 from = axes_of(guessed_ray(rays, 0, i), guessed_ray(rays, 0, j));
+    const mat3 to = axes_of(guessed_ray(rays, 1, i), guessed_ray(rays, 1, j));
     const mat3 turn = rotation_between(&from, &to);
     if (!(turn.x.x + turn.y.y + turn.z.z > 1 + 2 * cos(to_radians(reach_degrees))))
         return;
-    proposal tried = {0};
-    for (int k = 0; k < rays->count; k++) {
-        const double miss2 = 2 - 2 * vec3_dot(mat3_apply(&turn, rays->ray[0][k]), rays->ray[1][k]);
-        const double closeness = 1 - miss2 / (rays->tolerance * rays->tolerance);
-        tried.follows[k] = closeness > 0;
-        tried.score += closeness > 0 ? closeness : 0;
-    }
+    proposal tried;
+    hold_vote(&tried, rays, &turn);
     if (tried.score > best->score)
         *best = tried;
 }
@@ -202,10 +190,10 @@ static void keep_followers(void *context, int index, int worker)
             for (int j = 0; j < i; j++)
                 try_proposal(&best, &rays, i, j);
     }
-    const int count = best.score >= 5 + pair->count / 50.0 ? pair->count : 0;
+    const int count = best.score >= FULL_VOTE * (5 + pair->count / 50.0) ? pair->count : 0;
     pair->count = 0;
     for (int i = 0; i < count; i++)
-        if (best.follows[i])
+        if (best.votes[i] > 0)
             pair->pairings[pair->count++] = pair->pairings[i];
 }
 

@@ -206,6 +206,7 @@ lib_libgeometry_la_SOURCES = \
 	lib/survey.c \
 	lib/survey.h \
 	lib/survey_circles.c \
+	lib/survey_patch.c \
 	lib/views.c \
 	lib/views_cover.c
 
@@ -213,6 +214,8 @@ if HAVE_CMINPACK
 lib_libgeometry_la_SOURCES += \
 	lib/calibrate_align.c \
 	lib/calibrate_corners.c \
+	lib/calibrate_features.c \
+	lib/calibrate_features.h \
 	lib/calibrate_fit.c \
 	lib/calibrate_search.c
 endif

@@ -106,6 +106,7 @@ void plan_rig_optics(rig_camera_plan *plan, const sst_rig_camera *camera)
 {
     plan_lens(&plan->lens, camera);
     plan_crop(&plan->lens, camera);
+    plan->crop = lens_region(&plan->lens);
     plan->to_world = rotation_of(camera->yaw, camera->pitch, camera->roll);
 }
 

@@ -17,6 +17,7 @@ typedef struct rig_camera_plan {
     bool disabled; /* It shows nothing; only `frame` is set. */
     int frame;
     lens_model lens;
+    region crop; /* Its lens_region. */
     mat3 to_world;
     sst_rect pixels; /* What a filter may read: the crop's bounds, inside the frame, and never empty. */
     mask_plan masks; /* With the other cameras' include masks. */
@@ -30,7 +31,7 @@ typedef struct rig_camera_plan {
 #define plan_rig_camera REAL_SYMBOL(plan_rig_camera)
 sst_status plan_rig_camera(rig_camera_plan *plan, const sst_rig *rig, int index, sst_size frame_size);
 
-/* Sets only the lens and the pose, for a camera that has a size. */
+/* Sets only the lens, the crop and the pose, for a camera that has a size. */
 #define plan_rig_optics REAL_SYMBOL(plan_rig_optics)
 void plan_rig_optics(rig_camera_plan *plan, const sst_rig_camera *camera);
 

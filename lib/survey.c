@@ -139,7 +139,7 @@ bool world_ray(const rig_camera_plan *plan, mask_point at, vec3 *ray)
 
 double shown_margin(const rig_camera_plan *plan, mask_point at)
 {
-    const double margin = lens_margin(&plan->lens, at.x, at.y);
+    const double margin = region_margin(&plan->crop, at.x, at.y);
     const mask_plan *masks = &plan->masks;
     return margin < 0
                ? margin
@@ -164,66 +164,6 @@ vec3 tangent_ray(const tangent *plane, double across, double down)
 {
     return vec3_add(plane->middle,
                     vec3_add(vec3_scale(plane->across, across), vec3_scale(plane->down, down)));
-}
-
-/* The frame's pixels from one sample to the next, as the root of the area that a sample covers. */
-static double sample_pixels(const rig_camera_plan *plan, const tangent *plane, double spacing)
-{
-    mask_point at[3] = {0};
-    for (int i = 0; i < 3; i++)
-        (void)locate_world_ray(plan, tangent_ray(plane, spacing * (i == 1), spacing * (i == 2)), &at[i]);
-    return sqrt(fabs((at[1].x - at[0].x) * (at[2].y - at[0].y) - (at[1].y - at[0].y) * (at[2].x - at[0].x)));
-}
-
-bool sample_patch(const survey *site, int camera, int moment, const tangent *plane, double spacing, int side,
-                  float *samples)
-{
-    const rig_camera_plan *plan = &site->plan[camera];
-    const luma *image =
-        pyramid_level(survey_pyramid(site, camera, moment), sample_pixels(plan, plane, spacing));
-    const double reach = 0.5 / image->scale_x;
-    const double middle = (side - 1) / 2.0;
-    bool whole = true;
-    for (int row = 0; row < side; row++) {
-        for (int column = 0; column < side; column++) {
-            mask_point at;
-            const vec3 ray = tangent_ray(plane, (column - middle) * spacing, (row - middle) * spacing);
-            const bool shown = locate_world_ray(plan, ray, &at) >= reach;
-            samples[row * side + column] = shown ? luma_at(image, at.x, at.y) : NAN;
-            whole &= shown;
-        }
-    }
-    return whole;
-}
-
-float normalise_patch(float *samples, int side)
-{
-    const float middle = (side - 1) / 2.0F;
-    const int count = side * side;
-    float sums[PATCH_SIDE] = {0};
-    float moments[PATCH_SIDE] = {0};
-    for (int row = 0; row < side; row++) {
-        for (int column = 0; column < side; column++) {
-            sums[column] += samples[row * side + column];
-            moments[column] += samples[row * side + column] * (row - middle);
-        }
-    }
-    const float spread = count * (count - 1) / 12.0F; /* The sum of the squared distances along one axis. */
-    float mean = 0;
-    float slope_x = 0;
-    float slope_y = 0;
-    for (int column = 0; column < side; column++) {
-        mean += sums[column] / count;
-        slope_x += sums[column] * (column - middle) / spread;
-        slope_y += moments[column] / spread;
-    }
-    for (int row = 0; row < side; row++)
-        for (int column = 0; column < side; column++)
-            samples[row * side + column] -= mean + slope_x * (column - middle) + slope_y * (row - middle);
-    const float length = sqrtf(correlation(samples, samples, count)) + 1e-3F;
-    for (int i = 0; i < count; i++)
-        samples[i] *= 1 / length;
-    return length / side;
 }
 
 typedef struct error_sums {

@@ -182,6 +182,24 @@ START_TEST(shrinking_a_panorama_gives_no_moire)
 }
 END_TEST
 
+/* Both gratings go on over the poles: they have whole cycles in half a turn, and are even about each pole. */
+START_TEST(a_level_panorama_shrinks_cleanly_up_to_its_poles)
+{
+    static const sst_format formats[] = {SST_FORMAT_RGBA64, SST_FORMAT_RGB, SST_FORMAT_RGBP_F32};
+    shot input = shot_new(formats[_i], 768, 384, PLACED_ALIGNED, (sst_camera){0});
+    shot output = shot_new(formats[_i], 128, 64, PLACED_ALIGNED, (sst_camera){.yaw = 33.3});
+    const grating gratings[4] = {
+        {1.25, 0, 1}, {1.25, M_PI / 2, M_PI / 2}, {0.125, M_PI / 2, M_PI / 2}, {0.125, 0, 1}};
+    const chart target = chart_for(&output, gratings);
+    shot_paint(&input, paint_chart, &target);
+    run_warp(&output, &input, &(sst_warp_params){0});
+    for (int c = 0; c < 4 && picture_has(&output.image, c); c++)
+        assert_response(&output, &target, c, SST_FILTER_LINEAR);
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
 START_TEST(a_roll_widens_nothing)
 {
     const sst_camera lens = {SST_PROJECTION_FLAT, .fov = 60};
@@ -286,6 +304,7 @@ int main(void)
         {eac_padding_lets_no_detail_through, ON_BOTH, 1},
         {the_same_holds_for_luma_and_chroma, ON_BOTH, 8},
         {shrinking_a_panorama_gives_no_moire, ON_BOTH, 3},
+        {a_level_panorama_shrinks_cleanly_up_to_its_poles, ON_BOTH, 3},
         {a_roll_widens_nothing, ON_BOTH, 9},
         {nearest_keeps_its_values_when_it_shrinks, ON_BOTH, 1},
         {no_cell_edges_show, ON_BOTH, 2},

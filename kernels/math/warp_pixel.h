@@ -177,7 +177,8 @@ MATH_FN void render_exactly(warp_scene scene, bool rig, const warp_grid *grid, i
     if (!rig && !scene.narrow && may_bend_round_poles(job, scene.view) &&
         render_round_pole(scene, grid, face, column, row))
         return;
-    const bool linear_stretch = job->antialias && job->filter == SST_FILTER_LINEAR;
+    const bool linear_stretch =
+        job->antialias && job->filter == SST_FILTER_LINEAR && (rig || moves_poles(scene.view));
     channels sum = {{0}};
     float total = 0;
     int parts = 0;

@@ -5,14 +5,19 @@
 
 #include "kernels/math/warp_filter.h"
 
-/* Footprints do not bend in a view that has the input's own poles. */
+/* Unless it does, the view has the poles of an equirect input, and footprints do not bend. */
+MATH_FN bool moves_poles(const warp_view *view)
+{
+    const float tilt = real_hypot(view->rotation.y.x, view->rotation.y.z) * view->model.focal_y; /* Pixels. */
+    return view->model.layout != LAYOUT_SINGLE || view->model.mapping != MAPPING_EQUIRECT || tilt > 0.02F;
+}
+
 MATH_FN bool may_bend_round_poles(const warp_job *job, const warp_view *view)
 {
     if (!job->antialias || half_taps(job->filter) == 1 || job->input.layout != LAYOUT_SINGLE ||
         job->input.mapping != MAPPING_EQUIRECT)
         return false;
-    const float tilt = real_hypot(view->rotation.y.x, view->rotation.y.z) * view->model.focal_y; /* Pixels. */
-    return view->model.layout != LAYOUT_SINGLE || view->model.mapping != MAPPING_EQUIRECT || tilt > 0.02F;
+    return moves_poles(view);
 }
 
 /* The x and z of a ray, scaled to its angle from the nearer pole. */

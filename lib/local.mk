@@ -67,6 +67,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/warp_read.c \
 	kernels/cpu/warp_rows.h \
 	kernels/cpu/warp_source.h \
+	kernels/cpu/warp_taps.c \
 	kernels/cpu/warp_window.h \
 	kernels/cpu/warp_write.c \
 	kernels/cuda/crop.h \

@@ -66,7 +66,24 @@ typedef struct gathered_plane {
     bool usable; /* Else every sample takes filter_plane. */
 } gathered_plane;
 
-gathered_plane gathered_plane_of(cell_plane where, const warp_job *job);
+/* Cubic and Lanczos filters read this many neighbours in a row at a time. */
+enum { RUN_TAPS = 4 };
+
+MATH_FN gathered_plane gathered_plane_of(cell_plane where, const warp_job *job)
+{
+    layer_plane *plane = &where.plane;
+    const int top = clamp_int(where.reach.top, plane->box.top, plane->box.bottom - 1);
+    const int rows = min_int(where.reach.bottom, plane->box.bottom) - top;
+    const int least = 2 * half_taps(job->filter) + RUN_TAPS;
+    const bool usable = rows >= 2 * half_taps(job->filter) && plane->box.right - plane->box.left >= least &&
+                        (int64_t)rows * plane->pitch < INT32_MAX;
+    plane->data += (ptrdiff_t)top * plane->pitch;
+    plane->offset_y -= (float)top;
+    plane->box.top = 0;
+    plane->box.bottom = rows;
+    where.crosses_x |= where.reach.right + RUN_TAPS > plane->box.right;
+    return (gathered_plane){where, usable};
+}
 
 typedef struct group_read {
     group_values *channel[4]; /* A place for each of the plane's channels. */

@@ -1,22 +1,6 @@
 /* Filters one plane at the positions of a group, in loops that compilers turn into vector gathers. */
 #include "kernels/cpu/warp_permute.h"
 
-gathered_plane gathered_plane_of(cell_plane where, const warp_job *job)
-{
-    layer_plane *plane = &where.plane;
-    const int top = clamp_int(where.reach.top, plane->box.top, plane->box.bottom - 1);
-    const int rows = min_int(where.reach.bottom, plane->box.bottom) - top;
-    const int least = 2 * half_taps(job->filter) + RUN_TAPS;
-    const bool usable = rows >= 2 * half_taps(job->filter) && plane->box.right - plane->box.left >= least &&
-                        (int64_t)rows * plane->pitch < INT32_MAX;
-    plane->data += (ptrdiff_t)top * plane->pitch;
-    plane->offset_y -= (float)top;
-    plane->box.top = 0;
-    plane->box.bottom = rows;
-    where.crosses_x |= where.reach.right + RUN_TAPS > plane->box.right;
-    return (gathered_plane){where, usable};
-}
-
 typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
 
 /* Sample `index` of the `count` that start `offset` bytes into the plane, from loads of whole words. None
@@ -119,11 +103,11 @@ MATH_FN channels mix_taps(const layer_plane *plane, int upper, element_shape ele
 
 /* Adds one bilinear tap to each sum or, with no `taps`, sets it to the sample at its own position. */
 MATH_FN void gather_taps(group_values *const out[4], const group_source *from, element_shape element,
-                         const column_taps *taps)
+                         const column_taps *taps, int count)
 {
     const layer_plane plane = from->plane;
     group_values *const to[4] = {out[0], out[1], out[2], out[3]};
-    for (int first = 0; first < GROUP_SIZE; first += GROUP_COLUMNS) {
+    for (int first = 0; first < count; first += GROUP_COLUMNS) {
         INDEPENDENT_ITERATIONS
         for (int i = 0; i < GROUP_COLUMNS; i++) {
             const int n = first + i;
@@ -182,6 +166,7 @@ typedef struct gather_step {
     const group_source *from;
     const group_runs *runs;
     const column_taps *taps;
+    int count; /* Of samples, where there are neither. */
 } gather_step;
 
 MATH_FN void gather_elements(const gather_step *step, element_shape element)
@@ -189,9 +174,9 @@ MATH_FN void gather_elements(const gather_step *step, element_shape element)
     if (step->runs)
         gather_runs(step->out, &step->from->plane, element, step->runs);
     else if (step->taps)
-        gather_taps(step->out, step->from, element, step->taps);
+        gather_taps(step->out, step->from, element, step->taps, GROUP_SIZE);
     else
-        gather_taps(step->out, step->from, element, NULL);
+        gather_taps(step->out, step->from, element, NULL, step->count);
 }
 
 MATH_FN void gather(void *context, int index, int worker)
@@ -221,6 +206,11 @@ MATH_FN void gather(void *context, int index, int worker)
 }
 
 VECTOR_TASK(gather_task, gather)
+
+void gather_bilinear(group_values *const out[4], const group_source *from, int count)
+{
+    gather_task(&(gather_step){.out = out, .from = from, .count = count}, 0, 0);
+}
 
 /* Cubic or Lanczos at its own width, whose weights serve every row. */
 MATH_FN void filter_plainly(gather_step step, sst_filter filter)
@@ -307,7 +297,7 @@ MATH_FN void filter_by_gathers(gather_step step)
     const sst_filter filter = step.from->filter;
     const group_footprints *prints = &step.from->prints;
     if (half_taps(filter) == 1 && prints->plain) {
-        gather_task(&step, 0, 0);
+        gather_bilinear(step.out, step.from, GROUP_SIZE);
         return;
     }
     for (int c = 0; c < step.from->element.channels; c++)

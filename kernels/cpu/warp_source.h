@@ -37,6 +37,10 @@ typedef struct group_source {
     group_footprints prints;
 } group_source;
 
+/* Interpolates at the first `count` positions, a multiple of GROUP_COLUMNS, which it keeps within the plane.
+ */
+void gather_bilinear(group_values *const out[4], const group_source *from, int count);
+
 /* One tap of the anti-aliased linear filter, for each column of a group. */
 typedef struct __attribute__((aligned(64))) column_taps {
     float x[GROUP_COLUMNS], y[GROUP_COLUMNS], share[GROUP_COLUMNS];
@@ -51,9 +55,6 @@ MATH_FN void find_column_taps(column_taps *restrict found, const group_footprint
         found->share[i] = tap_share(taps, tap) * prints->unit[i];
     }
 }
-
-/* Cubic and Lanczos filters read this many neighbours in a row at a time. */
-enum { RUN_TAPS = 4 };
 
 /* Keeps the samples that are of no use finite. */
 #define LEAST_TOTAL_WEIGHT 0.125F

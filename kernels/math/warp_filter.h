@@ -85,15 +85,20 @@ MATH_FN int continue_position(const camera_model *input, int face, float *x, flo
 }
 
 /* Moves a sample's place outside the box to where it lies in the plane, and returns its face. */
-MATH_FN int continue_sample(const plane_reader *reader, float *u, float *v)
+MATH_FN int continue_in_plane(const camera_model *input, const layer_plane *plane, int face, float *u,
+                              float *v)
 {
-    const layer_plane *plane = &reader->plane;
     float x = real_divide(*u - plane->offset_x, plane->scale_x);
     float y = real_divide(*v - plane->offset_y, plane->scale_y);
-    const int face = continue_position(&reader->scene.job->input, reader->layer, &x, &y);
+    const int found = continue_position(input, face, &x, &y);
     *u = x * plane->scale_x + plane->offset_x;
     *v = y * plane->scale_y + plane->offset_y;
-    return face;
+    return found;
+}
+
+MATH_FN int continue_sample(const plane_reader *reader, float *u, float *v)
+{
+    return continue_in_plane(&reader->scene.job->input, &reader->plane, reader->layer, u, v);
 }
 
 /* What a sample outside the box would hold. It may fall between samples that exist: on a neighbouring face,
@@ -231,6 +236,10 @@ MATH_FN channels bilinear_tap(const plane_reader *reader, float u, float v)
 #endif
 }
 
+/* The CPU back end's way with many taps; false if the plane does not suit it. */
+enum { LEAST_LANE_TAPS = 8 };
+bool filter_in_lanes(channels *result, const plane_reader *reader, tap_grid taps, float u, float v);
+
 MATH_FN channels filter_linear(warp_scene scene, bool rig, const plane_reader *reader, tap_grid taps, float u,
                                float v)
 {
@@ -241,6 +250,10 @@ MATH_FN channels filter_linear(warp_scene scene, bool rig, const plane_reader *r
 #else
     (void)scene;
     (void)rig;
+#endif
+#ifndef __CUDACC__
+    if (taps.major.count * taps.minor.count >= LEAST_LANE_TAPS && filter_in_lanes(&sum, reader, taps, u, v))
+        return sum;
 #endif
     FOR_EACH_TAP (tap, taps) {
         add_channels(&sum, bilinear_tap(reader, u + tap_x(taps, tap), v + tap_y(taps, tap)),

@@ -162,10 +162,12 @@ MATH_FN bool is_true_enough(const warp_job *job, bool rig, float error_x, float 
     return error_x * error_x + error_y * error_y <= tolerance * tolerance;
 }
 
+enum { WHOLE_SPHERE_EDGES = EDGE_WRAPS | EDGE_TOP_POLE | EDGE_BOTTOM_POLE };
+
 /* With no edge, there is no need of an extent. */
 MATH_FN bool shows_whole_sphere(const camera_model *input)
 {
-    return input->edges == (EDGE_WRAPS | EDGE_TOP_POLE | EDGE_BOTTOM_POLE);
+    return input->edges == WHOLE_SPHERE_EDGES;
 }
 
 /* Counts the points from an origin in their midst, which it returns. The team must sync afterwards. */

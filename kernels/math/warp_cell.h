@@ -7,7 +7,12 @@
 #include "kernels/math/warp_pixel.h"
 #include "kernels/math/warp_walk.h"
 
+/* A cell that needs more is rendered exactly. The GPU keeps its cells in shared memory, which is scarce. */
+#ifdef __CUDACC__
 enum { MOST_CELL_LAYERS = 4 };
+#else
+enum { MOST_CELL_LAYERS = 8 };
+#endif
 
 typedef enum cell_kind {
     CELL_EMPTY,   /* Nothing is seen. */

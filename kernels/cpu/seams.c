@@ -1,6 +1,6 @@
 #include "kernels/cpu/seams.h"
 
-#include "kernels/cpu/pool.h"
+#include "kernels/cpu/vector.h"
 
 enum { TASK_PROBES = 256 };
 
@@ -9,7 +9,7 @@ typedef struct seam_tasks {
     const seam_work *work;
 } seam_tasks;
 
-static void measure_task(void *context, int index, int worker)
+MATH_FN void measure_probes(void *context, int index, int worker)
 {
     (void)worker;
     const seam_tasks *tasks = context;
@@ -17,7 +17,9 @@ static void measure_task(void *context, int index, int worker)
         measure_probe(tasks->scene, tasks->work, i);
 }
 
-static void pyramid_task(void *context, int camera, int worker)
+VECTOR_TASK(measure_task, measure_probes)
+
+MATH_FN void make_pyramid(void *context, int camera, int worker)
 {
     (void)worker;
     const seam_tasks *tasks = context;
@@ -32,6 +34,8 @@ static void pyramid_task(void *context, int camera, int worker)
             for (int x = 0; x < level_of(&map, level).width; x++)
                 expand_cell(work, &map, level, x, y);
 }
+
+VECTOR_TASK(pyramid_task, make_pyramid)
 
 void cpu_seams(const warp_job *job, const warp_frame *frames, const seam_work *work, sst_pool *pool)
 {

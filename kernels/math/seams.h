@@ -84,18 +84,23 @@ MATH_FN channels mean_of_patch(warp_scene scene, const probe_patch *patch, float
         if (p == format->planes)
             break;
         const plane_reader reader = reader_of(scene, true, patch->camera, p);
-        channels sum = {{0}};
+        int column[TEAM_SLOTS];
+        int row[TEAM_SLOTS];
         FOR_EACH_MEMBER (n) {
             const float across = ((float)n + 0.5F) * (2.0F / TEAM_SIZE) - 1;
             const float down = ((float)(n * 7 & (TEAM_SIZE - 1)) + 0.5F) * (2.0F / TEAM_SIZE) - 1;
             const float x = patch->x + across * patch->spread.across_x + down * patch->spread.down_x;
             const float y = patch->y + across * patch->spread.across_y + down * patch->spread.down_y;
-            const int column = (int)floorf(x * reader.plane.scale_x + reader.plane.offset_x + 0.5F);
-            const int row = (int)floorf(y * reader.plane.scale_y + reader.plane.offset_y + 0.5F);
-            const channels sample = load_clamped(&reader, column, row);
+            column[SLOT(n)] = (int)floorf(x * reader.plane.scale_x + reader.plane.offset_x + 0.5F);
+            row[SLOT(n)] = (int)floorf(y * reader.plane.scale_y + reader.plane.offset_y + 0.5F);
+        }
+        /* Apart from the loads, the CPU can vectorise the loop above. */
+        channels sum = {{0}};
+        for (int slot = 0; slot < TEAM_SLOTS; slot++) {
+            const channels sample = load_clamped(&reader, column[slot], row[slot]);
             add_channels(&sum, sample, 1.0F / TEAM_SIZE);
             if (p == 0)
-                detail[SLOT(n)] = format->plane[0].channels > 1 ? sample.value[1] : sample.value[0];
+                detail[slot] = format->plane[0].channels > 1 ? sample.value[1] : sample.value[0];
         }
         place_channels(mean.value, format, p, sum);
     }

@@ -75,10 +75,29 @@ MATH_FN vec3 survey_ray(const survey *points, int slot)
     return vec3_of(points->ray_x[slot], points->ray_y[slot], points->ray_z[slot]);
 }
 
-/* False if a point has no direction. */
-MATH_FN bool cast_rays(survey *points, const warp_view *view, int face, pixel_box box)
+/* Calls `function` with a last argument that is `mapping`, but as a constant: only then can the CPU vectorise
+ * a loop over members. */
+#define WITH_COMMON_MAPPING(mapping, function, ...)                                                          \
+    ((mapping) == MAPPING_EQUIRECT ? function(__VA_ARGS__, MAPPING_EQUIRECT)                                 \
+     : (mapping) == MAPPING_FLAT   ? function(__VA_ARGS__, MAPPING_FLAT)                                     \
+                                   : function(__VA_ARGS__, MAPPING_EQUIDISTANT))
+
+MATH_FN bool has_common_mapping(const camera_model *model)
 {
-    bool lost = false;
+    return TEAM_SLOTS > 1 && model->layout == LAYOUT_SINGLE &&
+           (model->mapping == MAPPING_EQUIRECT || model->mapping == MAPPING_FLAT ||
+            model->mapping == MAPPING_EQUIDISTANT);
+}
+
+MATH_FN void make_plain(camera_model *model, mapping_kind mapping)
+{
+    model->layout = LAYOUT_SINGLE;
+    model->mapping = (uint8_t)mapping;
+}
+
+MATH_FN bool cast_any_rays(survey *points, const warp_view *view, int face, pixel_box box)
+{
+    int lost = 0;
     FOR_EACH_MEMBER (n) {
         const float x = position_at(point_across(n), box.left, box.right);
         const float y = position_at(point_down(n), box.top, box.bottom);
@@ -89,6 +108,21 @@ MATH_FN bool cast_rays(survey *points, const warp_view *view, int face, pixel_bo
         points->ray_z[SLOT(n)] = ray.z;
     }
     return !team_any(lost);
+}
+
+MATH_FN bool cast_common_rays(survey *points, const warp_view *view, pixel_box box, mapping_kind mapping)
+{
+    warp_view known = *view;
+    make_plain(&known.model, mapping);
+    return cast_any_rays(points, &known, 0, box);
+}
+
+/* False if a point has no direction. */
+MATH_FN bool cast_rays(survey *points, const warp_view *view, int face, pixel_box box)
+{
+    if (has_common_mapping(&view->model))
+        return WITH_COMMON_MAPPING(view->model.mapping, cast_common_rays, points, view, box);
+    return cast_any_rays(points, view, face, box);
 }
 
 /* Directions fill a convex region round a face's centre, so the box's nearest point speaks for all of it. */
@@ -121,10 +155,9 @@ MATH_FN ray_ball ball_of(const survey *points)
     return ball;
 }
 
-/* False if the layer's formula does not hold at every point. */
-MATH_FN bool project_points(survey *points, const warp_job *job, bool rig, int layer)
+MATH_FN bool project_any_points(survey *points, const warp_job *job, bool rig, int layer)
 {
-    bool lost = false;
+    int lost = 0;
     FOR_EACH_MEMBER (n) {
         float *x = &points->x[SLOT(n)];
         float *y = &points->y[SLOT(n)];
@@ -132,6 +165,30 @@ MATH_FN bool project_points(survey *points, const warp_job *job, bool rig, int l
         lost |= !(fabsf(*x) + fabsf(*y) < 1e6F);
     }
     return !team_any(lost);
+}
+
+MATH_FN bool project_common_points(survey *points, const warp_job *job, bool rig, int layer,
+                                   mapping_kind mapping)
+{
+    warp_job known;
+    rig_camera camera;
+    if (rig) {
+        camera = job->rig.cameras[layer];
+        known.rig.cameras = &camera;
+    } else {
+        known.input = job->input;
+    }
+    make_plain(rig ? &camera.lens.camera : &known.input, mapping);
+    return project_any_points(points, &known, rig, 0);
+}
+
+/* False if the layer's formula does not hold at every point. */
+MATH_FN bool project_points(survey *points, const warp_job *job, bool rig, int layer)
+{
+    const camera_model *model = rig ? &job->rig.cameras[layer].lens.camera : &job->input;
+    if (has_common_mapping(model))
+        return WITH_COMMON_MAPPING(model->mapping, project_common_points, points, job, rig, layer);
+    return project_any_points(points, job, rig, layer);
 }
 
 /* How far any position in the cell can be from the nearest of the points. */

@@ -273,19 +273,22 @@ typedef struct footprint_range {
 
 MATH_FN footprint_range range_of_footprints(const cell_layer *layer, pixel_box box)
 {
-    float widest = 0;
-    float tallest = 0;
-    float finest = 0; /* One over the narrowest. */
+    float major[TEAM_SLOTS];
+    float height[TEAM_SLOTS];
     FOR_EACH_MEMBER (n) {
-        if (TEAM_STRIDE == 1 && n >= MESH_NODES)
-            break;
         const mesh_column column = column_of(&layer->patch, value_shares(point_across(n)));
         const mesh_column slope = column_of(&layer->patch, slope_shares(point_across(n)));
         const jacobian steps = steps_down_column(box, layer, column, slope, point_down(n));
-        const float major = ellipse_of(steps).major;
-        tallest = max_float(fabsf(steps.across_y) + fabsf(steps.down_y), tallest);
-        widest = max_float(major, widest);
-        finest = max_float(real_divide(1, major), finest);
+        major[SLOT(n)] = ellipse_of(steps).major;
+        height[SLOT(n)] = fabsf(steps.across_y) + fabsf(steps.down_y);
+    }
+    float widest = 0;
+    float tallest = 0;
+    float finest = 0; /* One over the narrowest. */
+    for (int slot = 0; slot < min_int(TEAM_SLOTS, MESH_NODES); slot++) {
+        tallest = max_float(height[slot], tallest);
+        widest = max_float(major[slot], widest);
+        finest = max_float(real_divide(1, major[slot]), finest);
     }
     widest = team_largest(widest);
     const float share = min_float(real_divide(SHARING_ROWS, (float)(box.bottom - box.top)), 1);

@@ -1,6 +1,8 @@
 /* Holds a stitch's sampling, masks and photometry against the reference. */
 #include "tests/support/stitch_reference.h"
 
+#include <math.h>
+
 static const sst_format formats[] = {SST_FORMAT_NV12,      SST_FORMAT_YUV420P, SST_FORMAT_P010,
                                      SST_FORMAT_YUV422P10, SST_FORMAT_BGRA,    SST_FORMAT_RGB,
                                      SST_FORMAT_GRAY8};
@@ -87,12 +89,37 @@ START_TEST(masks_cut_and_include)
 }
 END_TEST
 
+/* As a seam search leaves it: many short edges, of which the CPU takes only those near each sample. One
+ * camera is dark and one bright, so the output shows their weights. */
+START_TEST(a_ragged_mask_fades_from_its_nearest_edge)
+{
+    enum { CORNERS = 150 };
+    double xy[CORNERS][2];
+    for (int i = 0; i < CORNERS; i++) {
+        const double angle = i * 2 * M_PI / CORNERS;
+        const double radius = 1 + 0.3 * sin(7 * angle) + random_real(-0.1, 0.1);
+        xy[i][0] = 110 + 35 * radius * cos(angle);
+        xy[i][1] = 60 + 12 * radius * sin(angle);
+    }
+    sst_rig *rig = rig_of(pair, 2);
+    assert_ok(sst_rig_add_mask(rig, &(sst_rig_mask){0, false, CORNERS, xy[0]}));
+    take taken = take_new(rig, SST_FORMAT_GRAY8, (sst_size){0}, PLACED_ALIGNED);
+    take_paint_camera(&taken, 0, plain_scene, (double[4]){20});
+    take_paint_camera(&taken, 1, plain_scene, (double[4]){230});
+    shot output = shot_new(SST_FORMAT_GRAY8, 160, 96, PLACED_ALIGNED, pair_view);
+    ck_assert_int_gt(check_feathered(&output, &taken, SST_FILTER_LINEAR, 10 * SAMPLES), 5 * SAMPLES);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
 int main(void)
 {
     const test_case cases[] = {
         {a_flat_view_comes_straight_from_the_lenses, ON_BOTH, ROUNDS},
         {exposure_balance_and_vignetting_are_undone, ON_BOTH, ROUNDS},
         {masks_cut_and_include, ON_BOTH, ROUNDS},
+        {a_ragged_mask_fades_from_its_nearest_edge, ON_BOTH, 3},
     };
     return RUN_CASES(cases);
 }

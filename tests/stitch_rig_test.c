@@ -146,7 +146,7 @@ START_TEST(any_number_of_cameras_give_the_scene)
     static const struct {
         int count;
         double fov;
-    } rigs[] = {{1, 300}, {2, 200}, {6, 160}, {SST_MAX_RIG_CAMERAS, 75}};
+    } rigs[] = {{1, 300}, {2, 200}, {6, 160}, {14, 170}, {SST_MAX_RIG_CAMERAS, 75}};
     const int count = rigs[_i / BLEND_COUNT].count;
     take taken = take_new(sphere_of_cameras(count, rigs[_i / BLEND_COUNT].fov), SST_FORMAT_NV12,
                           (sst_size){0}, _i % 2 ? PLACED_ALIGNED : PLACED_ANYWHERE);
@@ -229,7 +229,7 @@ int main(void)
         {a_spot_on_the_seam_shows_once, ON_BOTH, BLEND_COUNT},
         {a_project_serves_a_smaller_video, ON_BOTH, 3},
         {a_project_stitches_the_same_however_it_was_saved, ON_BOTH, 1},
-        {any_number_of_cameras_give_the_scene, ON_BOTH, 4 * BLEND_COUNT},
+        {any_number_of_cameras_give_the_scene, ON_BOTH, 5 * BLEND_COUNT},
         {the_others_cover_for_a_missing_camera, ON_BOTH, BLEND_COUNT},
         {gopro_max_tracks_give_what_their_eac_does, ON_BOTH, 2 * BLEND_COUNT},
     };

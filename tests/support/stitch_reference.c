@@ -33,12 +33,13 @@ static void widen(interval *range, double value)
 /* An edge that is straight in the mask's camera is a curve in another. */
 static outline outline_in(const take *taken, int camera, const sst_rig_mask *mask)
 {
-    outline found = {.count = mask->corners * EDGE_STEPS};
+    const int steps = mask->camera == camera ? 1 : EDGE_STEPS;
+    outline found = {.count = mask->corners * steps};
     ck_assert_int_le(found.count, MOST_OUTLINE_POINTS);
     for (int i = 0; i < found.count; i++) {
-        const double *from = &mask->xy[(ptrdiff_t)2 * (i / EDGE_STEPS)];
-        const double *to = &mask->xy[(ptrdiff_t)2 * ((i / EDGE_STEPS + 1) % mask->corners)];
-        const double along = (double)(i % EDGE_STEPS) / EDGE_STEPS;
+        const double *from = &mask->xy[(ptrdiff_t)2 * (i / steps)];
+        const double *to = &mask->xy[(ptrdiff_t)2 * ((i / steps + 1) % mask->corners)];
+        const double along = (double)(i % steps) / steps;
         found.point[i].x = from[0] + along * (to[0] - from[0]);
         found.point[i].y = from[1] + along * (to[1] - from[1]);
     }

@@ -51,6 +51,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/scale_vertical.h \
 	kernels/cpu/seams.c \
 	kernels/cpu/seams.h \
+	kernels/cpu/streaming.h \
 	kernels/cpu/texture.c \
 	kernels/cpu/texture.h \
 	kernels/cpu/vector.h \

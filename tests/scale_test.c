@@ -156,6 +156,15 @@ START_TEST(tall_frames_scale)
 }
 END_TEST
 
+/* Past 4 MB a plane, the CPU writes large pixels round its cache. */
+START_TEST(large_outputs_are_whole_to_their_edges)
+{
+    const picture src = noise(SST_FORMAT_NV12, 300, 200);
+    check_scale(picture_new(_i ? SST_FORMAT_RGBP_F32 : SST_FORMAT_RGBA, 1101, 1003, PLACED_ALIGNED), src,
+                &(scale_recipe){.params.filter = SST_FILTER_LINEAR});
+}
+END_TEST
+
 START_TEST(captured_calls_keep_their_windows)
 {
     picture src = noise(SST_FORMAT_NV12, 256, 64);
@@ -277,6 +286,7 @@ int main(void)
         {tensors_take_mean_and_scale, ON_BOTH, 4},
         {a_lut_grades_in_the_same_pass, ON_BOTH, FORMAT_COUNT},
         {tall_frames_scale, ON_BOTH, 2},
+        {large_outputs_are_whole_to_their_edges, ON_CPU, 2},
         {captured_calls_keep_their_windows, ON_GPU, 1},
         {one_plan_serves_changing_frames_and_windows, ON_BOTH, FILTER_COUNT},
         {windows_may_lie_any_distance_away, ON_BOTH, 2},

@@ -1,22 +1,16 @@
 /* Copies and fills pieces, in bands of rows. */
 #include "kernels/cpu/crop.h"
 
-#include "kernels/cpu/vector.h"
+#include "kernels/cpu/streaming.h"
 
 #include <stdlib.h>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 enum {
     BAND_BYTES = 256 << 10,
-    LINE = 64,
+    LINE = CACHE_LINE,
     LINE_WORDS = LINE / 4,
     /* How far ahead rows are fetched. The processor foresees the next line, but not the next row. */
     PREFETCHED_BYTES = 2048,
-    /* More than this would hardly stay in the cache for the next reader anyway. */
-    STREAMED_BYTES = 4 << 20,
 };
 
 typedef struct copy_work {
@@ -27,25 +21,6 @@ typedef struct copy_work {
     /* Pieces side by side share their bands, so that each row's pages are visited once. */
     int first_band[MOST_PIECES], band_rows[MOST_PIECES];
 } copy_work;
-
-/* A streamed store bypasses the cache, which saves reading the line that it overwrites. `to` is aligned. */
-MATH_FN void stream_line(uint8_t *to, const uint32_t line[LINE_WORDS])
-{
-#ifdef __SSE2__
-    UNROLL
-    for (int i = 0; i < LINE / 16; i++)
-        _mm_stream_si128((__m128i *)to + i, _mm_loadu_si128((const __m128i *)line + i));
-#else
-    memcpy(to, line, LINE);
-#endif
-}
-
-MATH_FN void finish_streaming(void)
-{
-#ifdef __SSE2__
-    _mm_sfence();
-#endif
-}
 
 MATH_FN void make_line(uint32_t line[LINE_WORDS], const piece *part, code_lanes lanes, int taps,
                        const uint8_t *from)

@@ -192,6 +192,7 @@ TARGET_FN void scale_one_band(const scale_band *band)
         for (int p = 0; p < grid->outputs; p++)
             store_tile(band, &grid->output[p], scratch->tile, left, width);
     }
+    finish_streaming();
 }
 
 static const band_scaler this_band_scaler = {LANES, sizeof(band_scratch), scale_one_band};

@@ -3,6 +3,7 @@
 
 #include "kernels/cpu/lanes.h"
 #include "kernels/cpu/scale_band.h"
+#include "kernels/cpu/streaming.h"
 
 /* A tile fills at least one vector of each row, even with bytes. */
 enum { TILE_WIDTH = 4 * LANES, TILE_VALUES = TILE_WIDTH * LANES };
@@ -105,14 +106,20 @@ LANES_FN word_lanes pack_word(const channel_source source[4], unsigned first, in
     return word;
 }
 
-/* Transposes a vector's worth of words, and stores up to `size` bytes of each row. Prefetches `ahead` bytes
- * on. */
-TARGET_FN void store_words(sst_plane to, int rows, size_t size, size_t ahead,
+/* Transposes a vector's worth of words, and stores up to `size` bytes of each row. Unless `streamed`, it
+ * prefetches `ahead` bytes on. */
+TARGET_FN void store_words(sst_plane to, int rows, size_t size, size_t ahead, bool streamed,
                            const float_lanes columns[LANES])
 {
     float_lanes words[LANES];
     transpose(words, 1, columns, 1);
     char *row = to.data;
+    if (streamed && rows == LANES && size >= CACHE_LINE) {
+        UNROLL
+        for (int r = 0; r < LANES; r++, row += to.pitch)
+            stream_line(row, &words[r]);
+        return;
+    }
     if (rows == LANES && size >= sizeof words[0]) {
         UNROLL
         for (int r = 0; r < LANES; r++, row += to.pitch) {
@@ -123,6 +130,15 @@ TARGET_FN void store_words(sst_plane to, int rows, size_t size, size_t ahead,
     }
     for (int r = 0; r < rows; r++, row += to.pitch)
         memcpy(row, &words[r], size < sizeof words[r] ? size : sizeof words[r]);
+}
+
+/* It takes a vector that fills a line, and pays only where writing sets the pace: large pixels, not shrunk.
+ */
+MATH_FN bool is_streamed(const scale_grid *grid, sst_plane to, size_t pixel_size)
+{
+    return sizeof(float_lanes) == CACHE_LINE && pixel_size >= 4 && grid->width >= grid->input[0].x.size &&
+           pixel_size * grid->width * grid->height > STREAMED_BYTES &&
+           ((uintptr_t)to.data | (uintptr_t)to.pitch) % CACHE_LINE == 0;
 }
 
 LANES_FN void store_channels(const scale_band *band, const scale_output *plane, const tile_values tile[4],
@@ -152,7 +168,8 @@ LANES_FN void store_channels(const scale_band *band, const scale_output *plane, 
     const size_t ahead = max_int((int)size, STEPS_AHEAD * CACHE_LINE);
     for (size_t done = 0; done < size; done += sizeof words[0])
         store_words((sst_plane){top + done, plane->memory.pitch},
-                    min_int(LANES, band->grid->height - band->top), size - done, ahead, words + done / 4);
+                    min_int(LANES, band->grid->height - band->top), size - done, ahead,
+                    is_streamed(band->grid, plane->memory, pixel_size), words + done / 4);
 }
 
 LANES_FN void store_integers(const scale_band *band, const scale_output *plane, const tile_values tile[4],

@@ -60,6 +60,8 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/warp_adjust.c \
 	kernels/cpu/warp_blocks.h \
 	kernels/cpu/warp_direct.h \
+	kernels/cpu/warp_gather.c \
+	kernels/cpu/warp_gather.h \
 	kernels/cpu/warp_group.h \
 	kernels/cpu/warp_pass.c \
 	kernels/cpu/warp_patches.h \

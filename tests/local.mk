@@ -142,6 +142,12 @@ EXTRA_tests_scale_portable_test_DEPENDENCIES = libstitchstage.la
 tests_scale_portable_test_LDFLAGS = $(AM_LDFLAGS) $(call narrowed_scaler,avx512,portable) \
 	$(call narrowed_scaler,avx2,portable)
 
+library_tests += tests/warp_gather_test
+tests_warp_gather_test_SOURCES = tests/support/no_permutes.c tests/warp_format_test.c
+tests_warp_gather_test_LDADD = $(library_objects)
+EXTRA_tests_warp_gather_test_DEPENDENCIES = libstitchstage.la
+tests_warp_gather_test_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=can_permute
+
 if HAVE_GSTREAMER
 if HAVE_CHECK
 element_tests = \

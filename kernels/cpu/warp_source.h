@@ -37,10 +37,6 @@ typedef struct group_source {
     group_footprints prints;
 } group_source;
 
-/* Interpolates at the first `count` positions, a multiple of GROUP_COLUMNS, which it keeps within the plane.
- */
-void gather_bilinear(group_values *const out[4], const group_source *from, int count);
-
 /* One tap of the anti-aliased linear filter, for each column of a group. */
 typedef struct __attribute__((aligned(64))) column_taps {
     float x[GROUP_COLUMNS], y[GROUP_COLUMNS], share[GROUP_COLUMNS];

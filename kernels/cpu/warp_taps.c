@@ -1,6 +1,6 @@
 /* The linear filter for one sample that has many taps, as those near a pole have. Its taps are gathered as if
  * they were the samples of a group. */
-#include "kernels/cpu/warp_source.h"
+#include "kernels/cpu/warp_gather.h"
 
 /* A pole parts the two rows of a bilinear tap, so near one each row is a tap of its own. */
 typedef enum tap_part { WHOLE_TAP, UPPER_ROW, LOWER_ROW } tap_part;
@@ -72,7 +72,8 @@ MATH_FN void add_gathered_taps(tap_sum *restrict work, int count)
     for (int n = 0; n < count; n++)
         work->from.v.at[n] -= top;
     group_values found[4];
-    gather_bilinear((group_values *[4]){&found[0], &found[1], &found[2], &found[3]}, &work->from, count);
+    group_values *const out[4] = {&found[0], &found[1], &found[2], &found[3]};
+    gather(&(gather_step){.out = out, .from = &work->from, .count = count});
     for (int c = 0; c < work->from.element.channels; c++) {
         for (int first = 0; first < count; first += GROUP_COLUMNS) {
             for (int i = 0; i < GROUP_COLUMNS; i++) { /* A float of no weight may be infinite. */
@@ -120,6 +121,7 @@ bool filter_in_lanes(channels *result, const plane_reader *reader, tap_grid taps
         return false;
     tap_sum work;
     work.from.plane = whole.where.plane;
+    work.from.filter = SST_FILTER_LINEAR;
     work.from.element = element_of(&job->source, reader->index);
     memset(work.lanes, 0, sizeof work.lanes);
     work.reader = reader;

@@ -3,7 +3,8 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 
 # A test that hangs fails, with all that it started, and the others go on.
 TEST_SECONDS = 900
-LOG_COMPILER = timeout --verbose --kill-after=10 $(TEST_SECONDS)
+LOG_COMPILER = $(top_srcdir)/build-aux/limit-time $(TEST_SECONDS)
+EXTRA_DIST += build-aux/limit-time
 
 # Programs include the public headers and may call CUDA themselves, as users' programs do.
 LDADD = tests/libsupport.la libstitchstage.la $(CHECK_LIBS) $(CUDA_LIBS) -lm

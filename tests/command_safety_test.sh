@@ -175,6 +175,8 @@ once_only_stills_spare_the_gpu() {
     pattern in.png 128x64 0.04
     pattern in.mp4 128x64 0.2
     has "$("$program" crop in.png -o out.jpg 2>&1)" "$reason"
+    pattern in.insp 128x64 0.04 -f mjpeg
+    has "$("$program" crop in.insp -o other.jpg 2>&1)" "$reason"
     has "$("$program" views in.png -o 'view{view}.png' --cover 6 2>&1)" "$reason"
     for job in "in.mp4 -o first.jpg" "in.png -o out.mp4 --end 0.1" "in.png -o frame%d.jpg --end 0.1"; do
         # shellcheck disable=SC2086 # Several words.

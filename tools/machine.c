@@ -1,5 +1,6 @@
 #include "tools/machine.h"
 
+#include <libavformat/avformat.h>
 #include <libavutil/avstring.h>
 
 static sst_status open_gpu(machine *self, int number)
@@ -14,11 +15,13 @@ static sst_status open_gpu(machine *self, int number)
     return SST_OK;
 }
 
+/* By name, since opening an input already takes a device. */
 static bool has_only_stills(const options *given)
 {
     bool stills = sst_av_names_still(given->output, given->container);
     for (int i = 0; i < given->file_count; i++)
-        stills &= sst_av_names_still(given->files[i], NULL);
+        stills &=
+            sst_av_names_still(given->files[i], NULL) || av_match_ext(given->files[i], "avif,insp,webp");
     return stills;
 }
 

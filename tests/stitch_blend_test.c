@@ -223,6 +223,36 @@ START_TEST(an_infinity_without_weight_does_not_show)
 }
 END_TEST
 
+/* The spot lies on the seam, where the blend measures both lenses. */
+START_TEST(a_sample_that_is_not_finite_spoils_only_its_own_place)
+{
+    enum { SIDE = 400, SPOT = 6 };
+    take taken = take_new(rig_named("dual-fisheye-split:fov=200"), SST_FORMAT_RGBP_F32,
+                          (sst_size){SIDE, SIDE}, PLACED_ALIGNED);
+    for (int i = 0; i < 2 * 3; i++) {
+        const sst_plane plane = taken.image[i / 3].host.plane[i % 3];
+        for (int y = 0; y < SIDE; y++) {
+            float *row = (float *)((char *)plane.data + y * plane.pitch);
+            for (int x = 0; x < SIDE; x++)
+                row[x] = i < 3 && abs(x - 380) <= SPOT / 2 && abs(y - 200) <= SPOT / 2 ? (_i ? NAN : INFINITY)
+                                                                                       : 0.5F;
+        }
+        picture_send(&taken.image[i / 3]);
+    }
+    shot output = shot_new(SST_FORMAT_GRAY8, 720, 360, PLACED_ALIGNED, (sst_camera){0});
+    run_stitch(&output, &taken, NULL, (sst_stitch_params){0});
+    const double gray = picture_get(&output.image, 0, 0, 0);
+    int spoilt = 0;
+    for (int n = 0; n < 720 * 360; n++)
+        spoilt += fabs(picture_get(&output.image, 0, n % 720, n / 720) - gray) > 1;
+    ck_assert_double_eq_tol(gray, 127, 3);
+    ck_assert_int_gt(spoilt, 0);
+    ck_assert_int_lt(spoilt, 4L * SPOT * SPOT);
+    shot_free(&output);
+    take_free(&taken);
+}
+END_TEST
+
 /* Six cameras on the faces of a cube, each with ramps of its own, so that every weight shows. */
 static take cube_of_ramps(sst_format format)
 {
@@ -287,6 +317,7 @@ int main(void)
         {brightness_is_blended_where_no_detail_agrees, ON_BOTH, 1},
         {uncovered_areas_are_black_with_no_rim, ON_BOTH, 4 * BLEND_COUNT},
         {an_infinity_without_weight_does_not_show, ON_BOTH, 1},
+        {a_sample_that_is_not_finite_spoils_only_its_own_place, ON_BOTH, 2},
         {a_large_stitch_is_the_same_on_both_back_ends, ON_GPU, 4},
     };
     return RUN_CASES(cases);

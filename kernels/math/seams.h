@@ -43,7 +43,7 @@ typedef struct camera_pair {
 typedef struct __attribute__((aligned(16))) patch_reading {
     float mean[3];
     /* The variance of its samples less the first patch's: how far the two differ in more than brightness.
-     * Negative for a camera without a picture. */
+     * Negative for a camera without a picture, or whose patch is not finite. */
     float mismatch;
 } patch_reading;
 
@@ -185,7 +185,9 @@ MATH_FN void measure_probe(warp_scene scene, const seam_work *work, int index)
             }
             const patch_reading seen = {{mean.value[0], mean.value[1], mean.value[2]},
                                         k ? variance_of_gap(detail, own) : 0};
-            found = seen;
+            /* A float that is not finite would spread through the whole pyramid. */
+            if (fabsf(mean.value[0] + mean.value[1] + mean.value[2]) < REAL_HUGE)
+                found = seen;
         }
         if (TEAM_RANK == 0)
             readings[k] = found;

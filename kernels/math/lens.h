@@ -59,7 +59,9 @@ MATH_FN real undistorted(const lens_model *lens, real distorted)
     if (lens->a == 0 && lens->b == 0 && lens->c == 0)
         return distorted;
     real low = 0;
-    real high = lens->fold;
+    real high = real_min(2 * distorted, lens->fold);
+    while (high < lens->fold && high * distortion_factor(lens, high) < distorted)
+        high = real_min(2 * high, lens->fold);
     if (!(distorted < high * distortion_factor(lens, high)))
         return high;
     real q = real_min(distorted, high / 2);

@@ -38,9 +38,11 @@ MATH_FN disc disc_round(point_batch points)
 /* Whether an edge may be the nearest to a point of the disc, or count for its winding. */
 MATH_FN bool edge_matters(mask_point from, mask_point to, disc around, float reach)
 {
-    const bool level = (min_float(from.y, to.y) <= around.center.y + around.radius) &
-                       (max_float(from.y, to.y) >= around.center.y - around.radius);
-    return level | (segment_distance2(from, to, around.center) <= reach * reach);
+    const float top = min_float(from.y, to.y);
+    const float bottom = max_float(from.y, to.y);
+    const float distance2 = segment_distance2(from, to, around.center);
+    const bool level = (top <= around.center.y + around.radius) & (bottom >= around.center.y - around.radius);
+    return level | (distance2 <= reach * reach);
 }
 
 typedef struct outline_sums {

@@ -4,8 +4,11 @@
 typedef struct strip_layer {
     gathered_plane plane[SST_MAX_PLANES];
     bool stretched, misses;
-    group_cubics value[STRIP_GROUPS], slope[STRIP_GROUPS];
+    group_cubics *value, *slope; /* For each group of the strip. */
 } strip_layer;
+
+/* The layers share these, which keeps the stack small. Cells with many layers are narrow anyway. */
+enum { CUBICS_OF_STRIP = 2 * STRIP_GROUPS };
 
 typedef struct pass {
     warp_scene scene;
@@ -15,6 +18,7 @@ typedef struct pass {
     const warp_grid *grid;
     unsigned read, written; /* A bit for each component. */
     strip_layer layer[MOST_CELL_LAYERS];
+    group_cubics values[CUBICS_OF_STRIP], slopes[CUBICS_OF_STRIP];
 } pass;
 
 MATH_FN unsigned components_in(const sst_format_info *format, int first_plane, int end_plane)
@@ -422,11 +426,16 @@ void render_grid(warp_scene scene, const cell *surveyed, cell_kind kind, const w
     p.grid = grid;
     p.read = components_in(&job->source, grid->first_read, grid->end_read);
     p.written = components_in(&job->target, grid->first_write, grid->end_write);
-    for (int slot = 0; slot < surveyed->layers; slot++)
+    const int groups = min_int(CUBICS_OF_STRIP / max_int(surveyed->layers, 1), STRIP_GROUPS);
+    for (int slot = 0; slot < surveyed->layers; slot++) {
+        p.layer[slot].value = &p.values[(ptrdiff_t)slot * groups];
+        p.layer[slot].slope = &p.slopes[(ptrdiff_t)slot * groups];
         ready_layer(&p.layer[slot], &p, &surveyed->layer[slot]);
+    }
+    const int columns = groups * GROUP_COLUMNS;
     const pixel_box samples = samples_in(surveyed->box, grid->shift_x, grid->shift_y);
-    for (int left = samples.left; left < samples.right; left += STRIP_COLUMNS) {
-        p.strip = box_of(left, samples.top, min_int(left + STRIP_COLUMNS, samples.right), samples.bottom);
+    for (int left = samples.left; left < samples.right; left += columns) {
+        p.strip = box_of(left, samples.top, min_int(left + columns, samples.right), samples.bottom);
         strip_task(&p, 0, 0);
     }
 }

@@ -227,6 +227,7 @@ END_TEST
 START_TEST(a_sample_that_is_not_finite_spoils_only_its_own_place)
 {
     enum { SIDE = 400, SPOT = 6 };
+    const float bad = _i ? NAN : INFINITY;
     take taken = take_new(rig_named("dual-fisheye-split:fov=200"), SST_FORMAT_RGBP_F32,
                           (sst_size){SIDE, SIDE}, PLACED_ALIGNED);
     for (int i = 0; i < 2 * 3; i++) {
@@ -234,8 +235,7 @@ START_TEST(a_sample_that_is_not_finite_spoils_only_its_own_place)
         for (int y = 0; y < SIDE; y++) {
             float *row = (float *)((char *)plane.data + y * plane.pitch);
             for (int x = 0; x < SIDE; x++)
-                row[x] = i < 3 && abs(x - 380) <= SPOT / 2 && abs(y - 200) <= SPOT / 2 ? (_i ? NAN : INFINITY)
-                                                                                       : 0.5F;
+                row[x] = i < 3 && abs(x - 380) <= SPOT / 2 && abs(y - 200) <= SPOT / 2 ? bad : 0.5F;
         }
         picture_send(&taken.image[i / 3]);
     }

@@ -107,7 +107,7 @@ START_TEST(a_ragged_mask_fades_from_its_nearest_edge)
     take_paint_camera(&taken, 0, plain_scene, (double[4]){20});
     take_paint_camera(&taken, 1, plain_scene, (double[4]){230});
     shot output = shot_new(SST_FORMAT_GRAY8, 160, 96, PLACED_ALIGNED, pair_view);
-    ck_assert_int_gt(check_feathered(&output, &taken, SST_FILTER_LINEAR, 10 * SAMPLES), 5 * SAMPLES);
+    ck_assert_int_gt(check_feathered(&output, &taken, SST_FILTER_LINEAR, 10 * SAMPLES), 5L * SAMPLES);
     shot_free(&output);
     take_free(&taken);
 }

@@ -74,13 +74,15 @@ MATH_FN bool holds_bent_footprints(warp_scene scene, int face, const cell_layer 
     const warp_job *job = scene.job;
     if (scene.narrow || !may_bend_round_poles(job, scene.view) || !(layer->widest > STRETCH_FULL))
         return false;
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a job has at least one grid. */
+    const warp_grid *grid = &job->grid[job->grids - 1];
     bool bent = false;
     FOR_EACH_MEMBER (n) {
-        bent |= turns_too_fast(layer, &job->grid[job->grids - 1], box, n);
+        bent |= turns_too_fast(layer, grid, box, n);
         polar_footprint print;
-        bent |= bends_round_pole(job, scene.view, &job->grid[job->grids - 1], face,
-                                 position_at(point_across(n), box.left, box.right),
-                                 position_at(point_down(n), box.top, box.bottom), &print);
+        bent |=
+            bends_round_pole(job, scene.view, grid, face, position_at(point_across(n), box.left, box.right),
+                             position_at(point_down(n), box.top, box.bottom), &print);
     }
     return team_any(bent);
 }

@@ -285,7 +285,7 @@ MATH_FN footprint_range range_of_footprints(const cell_layer *layer, pixel_box b
     float widest = 0;
     float tallest = 0;
     float finest = 0; /* One over the narrowest. */
-    for (int slot = 0; slot < min_int(TEAM_SLOTS, MESH_NODES); slot++) {
+    for (int slot = 0; slot < (TEAM_SLOTS == 1 ? 1 : MESH_NODES); slot++) {
         tallest = max_float(height[slot], tallest);
         widest = max_float(major[slot], widest);
         finest = max_float(real_divide(1, major[slot]), finest);

@@ -138,8 +138,9 @@ static const char *open_gpu(PanoEngine *engine)
 {
     if (engine->stream)
         return NULL;
-    if (lack_of_gpu())
-        return lack_of_gpu();
+    const char *lack = lack_of_gpu();
+    if (lack)
+        return lack;
     if (!pano_context_find(engine->element, engine->cuda_device, &engine->context))
         return engine->cuda_device < 0 ? "CUDA cannot create a context"
                                        : "no GPU with this cuda-device-id can be reached";

@@ -94,10 +94,7 @@ static inline float correlation(const float *a, const float *b, int count)
         for (int lane = 0; lane < 16; lane++)
             lanes[lane] += a[i + lane] * b[i + lane];
     }
-    float sum = 0;
-    for (int lane = 0; lane < 4; lane++)
-        sum += (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]);
-    return sum;
+    return sum_of_lanes(lanes);
 }
 
 /* As sst_rig_overlap_error. */

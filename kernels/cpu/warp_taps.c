@@ -3,7 +3,7 @@
 #include "kernels/cpu/warp_gather.h"
 
 /* A pole parts the two rows of a bilinear tap, so near one each row is a tap of its own. */
-typedef enum tap_part { WHOLE_TAP, UPPER_ROW, LOWER_ROW } tap_part;
+enum { WHOLE_TAP, UPPER_ROW, LOWER_ROW };
 
 typedef struct tap_sum {
     group_source from; /* Its plane starts at the box's top. */
@@ -12,7 +12,7 @@ typedef struct tap_sum {
     const plane_reader *reader;
     tap_grid taps;
     float u, v;
-    tap_part part;
+    bool sphere; /* The plane has no edge. */
 } tap_sum;
 
 MATH_FN void lay_taps(tap_sum *restrict work, int first, int count)
@@ -28,12 +28,11 @@ MATH_FN void lay_taps(tap_sum *restrict work, int first, int count)
     }
 }
 
-MATH_FN void keep_one_row(tap_sum *restrict work, int count)
+MATH_FN void keep_one_row(tap_sum *restrict work, int count, bool lower)
 {
-    const int below = work->part == LOWER_ROW;
     for (int n = 0; n < count; n++) {
         const float v = work->from.v.at[n];
-        const float row = (float)((int)v - (v < (float)(int)v) + below);
+        const float row = floorf(v) + (float)lower;
         work->share.at[n] *= linear_weight(v - row);
         work->from.v.at[n] = row;
     }
@@ -85,22 +84,19 @@ MATH_FN void add_gathered_taps(tap_sum *restrict work, int count)
     }
 }
 
-MATH_FN void add_taps(void *context, int index, int worker)
+MATH_FN void add_taps(void *context, int part, int worker)
 {
-    (void)index;
     (void)worker;
     tap_sum *work = context;
-    const plane_reader *reader = work->reader;
-    const pixel_box box = reader->plane.box;
+    const pixel_box box = work->reader->plane.box;
     const bool inside = filter_fits(box, SST_FILTER_LINEAR, work->taps, no_stretch(), work->u, work->v);
-    const bool sphere = !reader->rig && shows_whole_sphere(&reader->scene.job->input);
     const int total = work->taps.major.count * work->taps.minor.count;
     for (int first = 0; first < total; first += GROUP_SIZE) {
         const int count = divide_up(min_int(total - first, GROUP_SIZE), GROUP_COLUMNS) * GROUP_COLUMNS;
         lay_taps(work, first, count);
-        if (work->part != WHOLE_TAP)
-            keep_one_row(work, count);
-        if (!inside && sphere) {
+        if (part != WHOLE_TAP)
+            keep_one_row(work, count, part == LOWER_ROW);
+        if (!inside && work->sphere) {
             continue_over_sphere(work, count);
             add_stray_taps(work, box_of(box.left, box.top - 1, box.right, box.bottom + 1), count);
         } else if (!inside) {
@@ -128,18 +124,15 @@ bool filter_in_lanes(channels *result, const plane_reader *reader, tap_grid taps
     work.taps = taps;
     work.u = u;
     work.v = v;
-    const bool on_pole = !reader->rig && shows_whole_sphere(&job->input) &&
-                         !box_holds(box, (float)box.left, v, 0, tap_reach_y(taps));
-    for (work.part = on_pole ? UPPER_ROW : WHOLE_TAP; work.part <= (on_pole ? LOWER_ROW : WHOLE_TAP);
-         work.part++)
-        add_taps_task(&work, 0, 0);
-    *result = (channels){{0}};
-    for (int c = 0; c < work.from.element.channels; c++) {
-        const float *lane = work.lanes[c];
-        float quarter[4];
-        for (int i = 0; i < 4; i++)
-            quarter[i] = (lane[i] + lane[i + 4]) + (lane[i + 8] + lane[i + 12]);
-        result->value[c] = ((quarter[0] + quarter[1]) + (quarter[2] + quarter[3])) * tap_unit(taps);
+    work.sphere = !reader->rig && shows_whole_sphere(&job->input);
+    if (work.sphere && !box_holds(box, (float)box.left, v, 0, tap_reach_y(taps))) {
+        add_taps_task(&work, UPPER_ROW, 0);
+        add_taps_task(&work, LOWER_ROW, 0);
+    } else {
+        add_taps_task(&work, WHOLE_TAP, 0);
     }
+    *result = (channels){{0}};
+    for (int c = 0; c < work.from.element.channels; c++)
+        result->value[c] = sum_of_lanes(work.lanes[c]) * tap_unit(taps);
     return true;
 }

@@ -93,6 +93,15 @@ MATH_FN int lowest_bit(uint32_t bits)
 #endif
 }
 
+/* Of partial sums that a loop kept apart so that it could be vectorised. */
+MATH_FN float sum_of_lanes(const float lanes[16])
+{
+    float sum = 0;
+    for (int lane = 0; lane < 4; lane++)
+        sum += (lanes[lane] + lanes[lane + 4]) + (lanes[lane + 8] + lanes[lane + 12]);
+    return sum;
+}
+
 MATH_FN int divide_up(int count, int step)
 {
     return (count + step - 1) / step;

@@ -57,7 +57,7 @@ int map_end_eye(const map_end *end, double x, double y)
 static bool is_shown(const map_end *end, int face, double x, double y)
 {
     const double margin =
-        end->in_rig ? lens_margin(&end->rig.lens, x, y) : face_margin(&end->plan.model, face, x, y);
+        end->in_rig ? region_margin(&end->rig.crop, x, y) : face_margin(&end->plan.model, face, x, y);
     return margin >= -PIXEL_ROUNDING;
 }
 

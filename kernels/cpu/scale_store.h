@@ -166,10 +166,11 @@ LANES_FN void store_channels(const scale_band *band, const scale_output *plane, 
     }
     char *top = (char *)plane->memory.data + band->top * plane->memory.pitch + left * pixel_size;
     const size_t ahead = max_int((int)size, STEPS_AHEAD * CACHE_LINE);
+    const bool streamed = is_streamed(band->grid, plane->memory, pixel_size);
     for (size_t done = 0; done < size; done += sizeof words[0])
         store_words((sst_plane){top + done, plane->memory.pitch},
-                    min_int(LANES, band->grid->height - band->top), size - done, ahead,
-                    is_streamed(band->grid, plane->memory, pixel_size), words + done / 4);
+                    min_int(LANES, band->grid->height - band->top), size - done, ahead, streamed,
+                    words + done / 4);
 }
 
 LANES_FN void store_integers(const scale_band *band, const scale_output *plane, const tile_values tile[4],

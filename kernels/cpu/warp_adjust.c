@@ -11,8 +11,8 @@ MATH_FN void correct_group_light(group_pixels *restrict pixels, const group_adju
     INDEPENDENT_ITERATIONS
     for (int n = 0; n < GROUP_SIZE; n++) {
         channels pixel = pixel_of_group(pixels, n);
-        correct_light(&rig, &camera, points.x[n] + points.origin.x, points.y[n] + points.origin.y,
-                      pixel.value);
+        const mask_point at = point_of_batch(points, n);
+        correct_light(&rig, &camera, at.x, at.y, pixel.value);
         set_group_color(pixels, n, pixel);
     }
 }
@@ -40,8 +40,8 @@ MATH_FN void place_group(group_in_map *restrict placed, shade_map map, point_bat
 {
     pixel_box near = box_of(INT32_MAX, INT32_MAX, 0, 0);
     for (int n = 0; n < GROUP_SIZE; n++) {
-        const mask_point place =
-            place_in_map(&map, points.x[n] + points.origin.x, points.y[n] + points.origin.y);
+        const mask_point at = point_of_batch(points, n);
+        const mask_point place = place_in_map(&map, at.x, at.y);
         const float u = placed->u.at[n] = among_cells(place.x, map.width);
         const float v = placed->v.at[n] = among_cells(place.y, map.height);
         near = box_of(min_int(near.left, (int)u), min_int(near.top, (int)v), max_int(near.right, (int)u),

@@ -146,8 +146,10 @@ MATH_FN void read_layer(group_pixels *pixels, int32_t *missed, const pass *p, in
 
 MATH_FN void score_by_extent(group_values *restrict score, layer_extent extent, point_batch points)
 {
-    for (int n = 0; n < GROUP_SIZE; n++)
-        score->at[n] = extent_score(&extent, points.x[n] + points.origin.x, points.y[n] + points.origin.y);
+    for (int n = 0; n < GROUP_SIZE; n++) {
+        const mask_point at = point_of_batch(points, n);
+        score->at[n] = extent_score(&extent, at.x, at.y);
+    }
 }
 
 MATH_FN void score_group(group_values *restrict score, const pass *p, const cell_layer *layer,

@@ -12,6 +12,12 @@ typedef struct point_batch {
     mask_point origin; /* From which they count. */
 } point_batch;
 
+MATH_FN mask_point point_of_batch(point_batch points, int n)
+{
+    const mask_point point = {points.x[n] + points.origin.x, points.y[n] + points.origin.y};
+    return point;
+}
+
 typedef struct disc {
     mask_point center;
     float radius;
@@ -53,7 +59,7 @@ typedef struct outline_sums {
 MATH_FN void add_edge(outline_sums *__restrict__ sums, point_batch points, mask_point from, mask_point to)
 {
     for (int n = 0; n < points.count; n++) {
-        const mask_point point = {points.x[n] + points.origin.x, points.y[n] + points.origin.y};
+        const mask_point point = point_of_batch(points, n);
         sums->nearest2[n] = min_float(sums->nearest2[n], segment_distance2(from, to, point));
         sums->winding[n] += edge_winding(from, to, point);
     }
@@ -83,6 +89,9 @@ MATH_FN void add_outline(outline_sums *sums, point_batch points, disc around, co
 MATH_FN void cap_by_masks(float *__restrict__ score, const rig_view *rig, const rig_camera *camera,
                           point_batch points)
 {
+    if (!camera->polygons)
+        return;
+    const disc around = disc_round(points);
     const int *ends = rig->polygon_ends + camera->first_polygon;
     const float unit = camera->radians_per_pixel;
     for (int i = 0, start = 0; i < camera->polygons; start = ends[i++]) {
@@ -91,8 +100,7 @@ MATH_FN void cap_by_masks(float *__restrict__ score, const rig_view *rig, const 
             sums.nearest2[n] = REAL_HUGE;
             sums.winding[n] = 0;
         }
-        add_outline(&sums, points, disc_round(points), rig->corners + camera->first_corner + start,
-                    ends[i] - start);
+        add_outline(&sums, points, around, rig->corners + camera->first_corner + start, ends[i] - start);
         for (int n = 0; n < points.count; n++)
             score[n] = min_float(score[n], real_sqrt(sums.nearest2[n]) * (sums.winding[n] ? -unit : unit));
     }

@@ -4,41 +4,55 @@
 # Runs the CUDA cases of the test programs, or of those named, under compute-sanitizer's memcheck, racecheck and
 # initcheck: one job for each tool and case, JOBS at a time. Logs go to compute-sanitizer/.
 #
-# TOOLS names other tools, and LIMIT the seconds after which a job is stopped and counted as unfinished.
+# TOOLS names other tools, and LIMIT the seconds after which a job is stopped and counted as unfinished. Every round
+# of every case takes about an hour, and SST_TEST_ROUNDS=4 a few minutes.
 set -euo pipefail
 export logs=compute-sanitizer LIMIT=${LIMIT:-600}
 read -ra tools <<<"${TOOLS:-memcheck racecheck initcheck}"
 programs=("$@")
 (($#)) || programs=(tests/*_test)
 
+# Prints the places in our kernels that a log blames. The crop loads whole 16-byte words, so at a row's end it reads
+# padding, which it drops. Only GStreamer's buffers and the rows of the limits' test leave that uninitialised.
+# shellcheck disable=SC2317 # xargs calls it.
+findings() {
+    local log=$1 expected='^$'
+    [[ $log != */initcheck-element_* && $log != */initcheck-limits_* ]] || expected='read of size 16 bytes.* \(copy_kernel<\|load_source(\)'
+    awk '/^========= [A-Z]/ && !/COMPUTE-SANITIZER|SUMMARY/ { title = $0; getline; print title, $0 }' "$log" |
+        grep -v "$expected"
+}
+
 # shellcheck disable=SC2317 # xargs calls it.
 run_job() {
-    local tool=$1 program=$2 name=$3 status=0
+    local tool=$1 program=$2 name=$3 status=0 verdict=failed extra=()
     local log=$logs/$tool-${program##*/}-$name.log
-    # Tests make CUDA calls fail on purpose, and check every status themselves.
+    # Racecheck loses track of launches from many threads at once.
+    [[ $tool != racecheck || $program != *concurrency_test ]] || extra=(--force-blocking-launches yes)
+    # Tests make CUDA calls fail on purpose, and check every status themselves. FFmpeg and GStreamer download
+    # padding, and buffers that are yet to be written.
     SST_TEST_ONLY="cuda: $name" SST_TEST_EFFORT=brief SST_REQUIRE_CUDA=1 timeout -k 5 "$LIMIT" \
-        compute-sanitizer --tool "$tool" --report-api-errors no --error-exitcode 99 --print-limit 10 \
-        "$program" >"$log" 2>&1 || status=$?
-    if ((status == 0)); then
-        echo "clean $log"
-    elif ((status == 124 || status == 137)) && ! grep -q '^========= *\(at\|Error\|Warning\) ' "$log"; then
-        echo "unfinished $log"
-    else
-        echo "failed $log"
+        compute-sanitizer --tool "$tool" --report-api-errors no --check-api-memory-access no \
+        --show-backtrace device --print-limit 0 "${extra[@]}" "$program" >"$log" 2>&1 || status=$?
+    if [[ -z $(findings "$log") ]]; then
+        ((status != 124 && status != 137)) || verdict=unfinished
+        ((status != 0)) || ! grep -q '^ok' "$log" || verdict=clean
     fi
+    echo "$verdict $log ($SECONDS s)"
 }
-export -f run_job
+export -f findings run_job
 
-# With no GPU in sight, a program lists its CUDA cases as skipped. The endurance tests repeat what the others do,
-# and measure the memory of the whole GPU.
+# With no GPU in sight, a program lists its CUDA cases as skipped. GStreamer must not remember that it saw none.
+# The endurance tests repeat what the others do, and measure the memory of the whole GPU. Under initcheck a launch
+# waits for its stream, which the case that holds one up cannot allow.
 list_jobs() {
     local program name tool
     for program in "${programs[@]}"; do
         [[ $program != *endurance_test ]] || continue
-        for name in $(CUDA_VISIBLE_DEVICES='' SST_REQUIRE_CUDA=0 SST_TEST_ONLY=cuda: "$program" |
+        for name in $(CUDA_VISIBLE_DEVICES='' GST_REGISTRY=$logs/registry SST_REQUIRE_CUDA=0 \
+            SST_TEST_ONLY=cuda: "$program" |
             sed -n 's/^ok [0-9]* - cuda: \([a-z0-9_]*\).*/\1/p'); do
             for tool in "${tools[@]}"; do
-                echo "$tool $program $name"
+                [[ $tool-$name == initcheck-*_without_waiting ]] || echo "$tool $program $name"
             done
         done
     done

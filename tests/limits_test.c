@@ -24,16 +24,21 @@ static sst_frame spread_out(const sst_frame *dense, const sst_frame *block, int 
     return frame;
 }
 
+/* In bands that span too little to go wrong. */
 static void copy_rows(const sst_frame *dst, const sst_frame *src)
 {
+    const ptrdiff_t widest =
+        dst->plane[0].pitch > src->plane[0].pitch ? dst->plane[0].pitch : src->plane[0].pitch;
+    const int band = (int)((1 << 30) / widest) + 1;
     for (int p = 0; p < SST_MAX_PLANES; p++)
-        for (int y = 0; y < sst_frame_rows(src, p); y++) {
+        for (int y = 0; y < sst_frame_rows(src, p); y += band) {
+            const int rest = sst_frame_rows(src, p) - y;
             sst_frame rows[2];
             for (int i = 0; i < 2; i++) {
-                const sst_frame *whole = i ? src : dst;
-                rows[i] = (sst_frame){
-                    SST_FORMAT_GRAY8, whole->memory, (int)sst_frame_row_size(src, p), 1, {0}, {{0}}};
-                rows[i].plane[0] = (sst_plane){(char *)whole->plane[p].data + y * whole->plane[p].pitch, 512};
+                const sst_plane *whole = &(i ? src : dst)->plane[p];
+                rows[i] = (sst_frame){SST_FORMAT_GRAY8,          src->memory, (int)sst_frame_row_size(src, p),
+                                      rest < band ? rest : band, {0},         {{0}}};
+                rows[i].plane[0] = (sst_plane){(char *)whole->data + y * whole->pitch, whole->pitch};
             }
             if (sst_crop(&rows[0], &rows[1], NULL, test_stream) != SST_OK)
                 ck_abort_msg("%s", sst_last_error());

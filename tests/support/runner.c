@@ -78,8 +78,12 @@ static bool case_passes(const test_case *entry)
 {
     bool passed = entry->rounds > 0;
     *skip_reason = '\0';
-    for (int round = 0; round < entry->rounds; round++)
-        passed &= round_passes(entry->test, round);
+    const char *most = getenv("SST_TEST_ROUNDS");
+    const long chosen = most ? strtol(most, NULL, 10) : 0;
+    const bool samples = chosen > 0 && chosen < entry->rounds;
+    /* Rounds often count through several things at once, and a prime step varies them all. */
+    for (int turn = 0; turn < (samples ? chosen : entry->rounds); turn++)
+        passed &= round_passes(entry->test, samples ? turn * 1009 % entry->rounds : turn);
     return passed;
 }
 

@@ -2,6 +2,10 @@
 
 #include "plugins/gstreamer/cuda_memory.h"
 
+/* Waking the reaper takes longer than the work on several small ones.
+ */
+enum { MOST_DEPTH = 12, BYTES_IN_FLIGHT = 128 << 20 };
+
 typedef struct Slot {
     sst_event done;
     GstBufferList *buffers;
@@ -10,7 +14,7 @@ typedef struct Slot {
 struct PanoFlight {
     GstObject *context;
     GThreadPool *reaper; /* One thread, so slots come free in order. */
-    Slot slots[PANO_FLIGHT_DEPTH];
+    Slot slots[MOST_DEPTH];
     int next;
     GMutex lock;
     GCond landed;
@@ -53,7 +57,8 @@ PanoFlight *pano_flight_new(GstObject *context)
 
 sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_stream stream, sst_event *done)
 {
-    wait_for_at_most(flight, PANO_FLIGHT_DEPTH - 1);
+    const gsize fitting = BYTES_IN_FLIGHT / MAX(gst_buffer_list_calculate_size(buffers), 1);
+    wait_for_at_most(flight, (int)CLAMP(fitting, PANO_FLIGHT_DEPTH, MOST_DEPTH) - 1);
     Slot *slot = &flight->slots[flight->next];
     sst_status status = slot->done ? SST_OK : sst_event_create(&slot->done);
     if (status == SST_OK)
@@ -64,7 +69,7 @@ sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_strea
     }
     *done = slot->done;
     slot->buffers = buffers;
-    flight->next = (flight->next + 1) % PANO_FLIGHT_DEPTH;
+    flight->next = (flight->next + 1) % MOST_DEPTH;
     g_mutex_lock(&flight->lock);
     flight->count++;
     g_mutex_unlock(&flight->lock);
@@ -80,7 +85,7 @@ void pano_flight_drain(PanoFlight *flight)
 void pano_flight_free(PanoFlight *flight)
 {
     g_thread_pool_free(flight->reaper, FALSE, TRUE);
-    for (int i = 0; i < PANO_FLIGHT_DEPTH; i++)
+    for (int i = 0; i < MOST_DEPTH; i++)
         sst_event_destroy(flight->slots[i].done);
     g_cond_clear(&flight->landed);
     g_mutex_clear(&flight->lock);

@@ -6,7 +6,7 @@
 
 #include "plugins/gstreamer/plugin.h"
 
-/* The most frames that the GPU may be behind. */
+/* The GPU may be this many frames behind, or more if they are small. */
 enum { PANO_FLIGHT_DEPTH = 3 };
 
 typedef struct PanoFlight PanoFlight;
@@ -16,7 +16,7 @@ PanoFlight *pano_flight_new(GstObject *context);
 void pano_flight_free(PanoFlight *flight);
 
 /* Consumes `buffers`, and keeps them until the work now queued on `stream` has run. `*done` marks that point
- * until the next call. Blocks only while PANO_FLIGHT_DEPTH frames are in flight. */
+ * until the next call. Blocks only while the GPU is too many frames behind. */
 sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_stream stream, sst_event *done);
 
 /* Blocks until no frame is in flight. */

@@ -109,6 +109,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/texel.h \
 	kernels/math/texture_job.h \
 	kernels/math/texture_sampler.h \
+	kernels/math/warp_bend.h \
 	kernels/math/warp_cell.h \
 	kernels/math/warp_filter.h \
 	kernels/math/warp_fit.h \
@@ -251,8 +252,11 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/texture.cu \
 	kernels/cuda/texture_handles.c \
 	kernels/cuda/warp.cu \
+	kernels/cuda/warp_cells.h \
 	kernels/cuda/warp_column.h \
 	kernels/cuda/warp_deal.h \
+	kernels/cuda/warp_deal_plan.h \
+	kernels/cuda/warp_deep_cells.cu \
 	kernels/cuda/warp_direct.h \
 	kernels/cuda/warp_direct_adjust.h \
 	kernels/cuda/warp_direct_layer.h \
@@ -260,10 +264,15 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/warp_direct_plan.h \
 	kernels/cuda/warp_direct_survey.h \
 	kernels/cuda/warp_general.h \
+	kernels/cuda/warp_input_cells.cu \
+	kernels/cuda/warp_launch.h \
 	kernels/cuda/warp_load.h \
+	kernels/cuda/warp_loaded_cells.cu \
 	kernels/cuda/warp_pass.h \
 	kernels/cuda/warp_pending.h \
 	kernels/cuda/warp_read.h \
+	kernels/cuda/warp_rig_cells.cu \
+	kernels/cuda/warp_samples.cu \
 	kernels/cuda/warp_tile.h \
 	kernels/cuda/warp_tile_filter.h \
 	kernels/cuda/warp_write.h

@@ -25,7 +25,8 @@ rig_view rig_of_layout(const stitch_layout *layout)
                       .cameras = layout->cameras,
                       .polygon_ends = layout->polygon_ends,
                       .corners = layout->corners,
-                      .corrects_light = layout->corrects_light};
+                      .corrects_light = layout->corrects_light,
+                      .has_masks = layout->polygons > 0};
 }
 
 /* A point on the outline of the crop; `turn` goes once round from 0 to 1. */

@@ -2,7 +2,6 @@
 
 #include "kernels/cpu/warp.h"
 #include "kernels/cuda/warp.h"
-#include "kernels/math/warp_plane.h"
 #include "lib/color_plan.h"
 #include "lib/frame_check.h"
 #include "lib/warp_shift.h"
@@ -176,8 +175,7 @@ sst_status render_views(sst_warp *warp, const warp_job *job, warp_frame *frames,
         cpu_warp(job, frames, warp->views, view_count, warp->params.pool);
         return SST_OK;
     }
-    /* The hardware rounds each of its four weights to 8 bits, which would show in 16-bit samples. */
-    if (half_taps(job->filter) == 1 && (job->target.sample != SST_SAMPLE_U16 || job->target.depth < 16))
+    if (takes_textures(job, frames))
         TRY(ON_CUDA(frame_textures_find(&warp->textures, frames, frame_count, &job->source,
                                         job->filter == SST_FILTER_LINEAR, stream)));
     return ON_CUDA(cuda_warp(job, frames, frame_count, warp->views, view_count, stream));

@@ -48,6 +48,7 @@ library_tests = \
 	tests/views_test \
 	tests/volume_test \
 	tests/warp_antialias_test \
+	tests/warp_bend_test \
 	tests/warp_edge_test \
 	tests/warp_format_test \
 	tests/warp_large_test \

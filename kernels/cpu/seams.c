@@ -39,7 +39,7 @@ VECTOR_TASK(pyramid_task, make_pyramid)
 
 void cpu_seams(const warp_job *job, const warp_frame *frames, const seam_work *work, sst_pool *pool)
 {
-    seam_tasks tasks = {{job, frames, NULL, false}, work};
+    seam_tasks tasks = {{job, frames, NULL, false, false}, work};
     pool_run(pool, measure_task, &tasks, divide_up(work->probe_count, TASK_PROBES));
     if (work->matches) {
         exposure_system system;

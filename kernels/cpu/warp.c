@@ -67,7 +67,7 @@ static bool put_off(tile_tasks *tasks, const warp_view *view, pixel_box box)
 MATH_FN void render_box(tile_tasks *tasks, const warp_view *view, pixel_box whole, int side)
 {
     const warp_job *job = tasks->job;
-    const warp_scene scene = {job, tasks->frames, view, false};
+    const warp_scene scene = {job, tasks->frames, view, false, false};
     cell_walk walk = walk_over(whole, side);
     for (bool split = false; split || next_cell(&walk, view);) {
         split = false;

@@ -57,8 +57,7 @@ MATH_FN void add_stray_taps(tap_sum *restrict work, pixel_box box, int count)
     for (int n = 0; n < (strays ? count : 0); n++) {
         if (box_holds(box, from->u.at[n], from->v.at[n], 0, 0) || work->share.at[n] == 0)
             continue;
-        const channels found =
-            filter_anywhere(work->reader, SST_FILTER_LINEAR, no_stretch(), from->u.at[n], from->v.at[n]);
+        const channels found = bilinear_anywhere(work->reader, from->u.at[n], from->v.at[n]);
         for (int c = 0; c < from->element.channels; c++)
             work->lanes[c][0] += found.value[c] * work->share.at[n];
         work->share.at[n] = 0;

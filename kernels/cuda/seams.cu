@@ -35,7 +35,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     const int probe = (int)((blockIdx.x * BLOCK_THREADS + threadIdx.x) / TEAM_SIZE);
     wait_for_earlier_kernel();
     if (probe < launch.work.probe_count)
-        measure_probe({&launch.job, launch.frame, NULL, false}, &launch.work, probe);
+        measure_probe({&launch.job, launch.frame, NULL, false, false}, &launch.work, probe);
 }
 
 static __global__ void __launch_bounds__(TEAM_SIZE) match_kernel(const __grid_constant__ match_launch launch)

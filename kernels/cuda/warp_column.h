@@ -78,7 +78,7 @@ DEVICE_FN int opaque_zero(void)
 DEVICE_FN warp_scene read_anew(warp_scene scene)
 {
     const int nothing = opaque_zero();
-    return {scene.job + nothing, scene.frames + nothing, scene.view + nothing, scene.narrow};
+    return {scene.job + nothing, scene.frames + nothing, scene.view + nothing, scene.narrow, false};
 }
 
 /* The mesh's parameters for a thread. */

@@ -81,14 +81,14 @@ template <int CHANNELS, int COUNT>
 DEVICE_FN void read_directly(by_texture, channels found[COUNT], const direct_pass &, const direct_layer &from,
                              int index, const batch_positions<COUNT> &at, const tap_grid *taps)
 {
-    const cudaTextureObject_t object = from.frame->texture[index];
+    const plane_texture source = texture_of_plane(from.frame, index);
     if (taps) {
-        fetch_taps<CHANNELS, COUNT>(found, object, scale_of_texture(from.frame, index, 1), *taps, at.x, at.y);
+        fetch_taps<CHANNELS, COUNT>(found, source, scale_of_texture(from.frame, index, 1), *taps, at.x, at.y);
         return;
     }
     UNROLL
     for (int k = 0; k < COUNT; k++)
-        found[k] = fetch<CHANNELS>(object, at.x[k], at.y[k]);
+        found[k] = fetch<CHANNELS>(source, at.x[k], at.y[k]);
 }
 
 template <int CHANNELS, int COUNT>

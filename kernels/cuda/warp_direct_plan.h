@@ -20,7 +20,7 @@ struct direct_plan {
 static inline direct_plan plan_direct(const warp_job *job, const warp_frame *frames, bool textured)
 {
     const warp_view whole = {};
-    const warp_scene scene = {job, frames, &whole, textured};
+    const warp_scene scene = {job, frames, &whole, textured, false};
     direct_plan plan = {};
     plan.possible = textured || !sample_is_float(job->source.sample);
     plan.wraps = texture_wraps(scene, job->rig.count);

@@ -144,7 +144,9 @@ template <typename way> DEVICE_FN direct_fit fit_directly(direct_cell *at, surve
         fit.verdict = (direct_verdict)max_int(
             fit.verdict, keep_hull(*at, layer, id, hull_of_points(probed.x + origin.x, probed.y + origin.y)));
     if (job->antialias) {
-        const footprint_range footprints = range_of_footprints(layer, at->box);
+        const footprint_range footprints = range_of_footprints(job, layer, at->box);
+        if (footprints.leeway > MOST_LEEWAY)
+            fit.verdict = (direct_verdict)max_int(fit.verdict, DIRECT_BENDS);
         const float widest = footprints.widest * at->plan->growth;
         at->stretched |= (unsigned)team_any(widest > STRETCH_ONSET) << slot;
         fit.reach_x += 3 * widest;
@@ -187,13 +189,13 @@ DEVICE_FN int nearest_camera(const rig_view *rig, uint32_t cameras, vec3 ray)
     return team_least((__float_as_int(chord) & -TEAM_SIZE) | id) % TEAM_SIZE;
 }
 
-/* layer_score, but with no kink at the sides of a rectangular crop. Outside them it is only less negative. */
-DEVICE_FN float smooth_score(const rig_view *rig, const rig_camera *camera, float x, float y)
+/* extent_score, but with no kink at the sides of a rectangular crop. Outside them it is only less negative.
+ */
+DEVICE_FN float smooth_score(const rig_camera *camera, float x, float y)
 {
     const layer_extent extent = camera->extent;
-    const float plain = extent_score(&extent, x, y);
     const float product = side_product(&extent, x, y) * extent.unit;
-    return min_float(product < 0 ? product : plain, mask_score(rig, camera, x, y));
+    return product < 0 ? product : extent_score(&extent, x, y);
 }
 
 /* Scores go through a mesh as positions do, which suits them unless they have a kink. */
@@ -229,15 +231,24 @@ template <typename way> DEVICE_FN direct_verdict survey_rig_directly(direct_cell
         cameras &= ~(1U << id);
         if (!project_points(points, job, true, id))
             return DIRECT_REFUSES;
-        const float score = smooth_score(&job->rig, &job->rig.cameras[id], points->x[0], points->y[0]);
-        if (!team_any(score > score_threshold(job, true, best)))
+        const rig_camera *camera = &job->rig.cameras[id];
+        float score = smooth_score(camera, points->x[0], points->y[0]);
+        float doubt = 0; /* Between the points, a mask may have any shape. */
+        if (team_any(camera->polygons > 0)) {
+            float mask = REAL_HUGE;
+            cap_by_masks(&mask, &job->rig, camera, {points->x, points->y, 1, {0, 0}});
+            doubt = point_gap(points) * SCORE_SLOPE * camera->radians_per_pixel;
+            doubt = team_any(mask < score + doubt) ? doubt : 0;
+            score = min_float(score, mask);
+        }
+        if (!team_any(score + doubt > score_threshold(job, true, best)))
             continue;
         if (layers == MOST_CELL_LAYERS)
             return DIRECT_REFUSES;
         best = max_float(best, score);
         at->scratch->direct.scores[layers][TEAM_RANK] = score;
-        unit = job->rig.cameras[id].radians_per_pixel;
-        masked |= job->rig.cameras[id].polygons > 0;
+        unit = camera->radians_per_pixel;
+        masked |= doubt > 0;
         const float gap = point_gap(points);
         const direct_fit fit = fit_directly<way>(at, points, layers++, id);
         covered |= score > (gap + fit.reach_x) * unit;
@@ -246,6 +257,8 @@ template <typename way> DEVICE_FN direct_verdict survey_rig_directly(direct_cell
     at->slots = 1;
     if (layers < 2)
         return covered ? (direct_verdict)verdict : DIRECT_REFUSES;
+    if (team_any(masked))
+        return DIRECT_REFUSES;
     const float threshold = score_threshold(job, true, best);
     at->slots = 0;
     NO_UNROLL
@@ -253,7 +266,7 @@ template <typename way> DEVICE_FN direct_verdict survey_rig_directly(direct_cell
         at->slots |= (unsigned)team_any(at->scratch->direct.scores[slot][TEAM_RANK] > threshold) << slot;
     const bool blends = at->slots & (at->slots - 1);
     /* A seam may stray by a pixel in a cell of under 6 degrees. Elsewhere, weights must hold to 8 bits. */
-    const float stray = ball.radius < 0.05F && !masked ? unit : unit / 32;
+    const float stray = ball.radius < 0.05F ? unit : unit / 32;
     if (blends && !meshes_hold_scores(*at, threshold, max_float(stray, (best - threshold) / 256)))
         verdict = max_int(verdict, DIRECT_BENDS);
     return covered && !(blends && std::is_same_v<way, by_loads>) ? (direct_verdict)verdict : DIRECT_REFUSES;

@@ -29,7 +29,7 @@ DEVICE_FN unsigned read_layer(channels pixel[COUNT], const pass &p, int slot,
     NO_UNROLL
     for (int index = p.grid->first_read; index < p.grid->end_read; index++) {
         const plane_request request = {p.scene, p.rig, p.grid, &p.scratch->plane[slot][index],
-                                       frame->texture[index]};
+                                       texture_of_plane(frame, index)};
         const int count = p.scene.job->source.plane[index].channels;
         if (count == 1)
             missed |= read_into<1, COUNT, way>(pixel, index, request, at);
@@ -41,11 +41,6 @@ DEVICE_FN unsigned read_layer(channels pixel[COUNT], const pass &p, int slot,
             missed |= read_into<4, COUNT, way>(pixel, 0, request, at);
     }
     return missed;
-}
-
-static __device__ __noinline__ float masked_score(const warp_job *job, int layer, float x, float y)
-{
-    return layer_score(job, true, layer, x, y);
 }
 
 /* A layer's positions for a batch, and their scores. */
@@ -66,10 +61,13 @@ DEVICE_FN batch_positions<COUNT> score_layer(float score[COUNT], const pass &p, 
         const float x = at.x[k] + layer->origin_x;
         const float y = at.y[k] + layer->origin_y;
         score[k] = 1;
-        if (p.rig && layer->masked)
-            score[k] = masked_score(p.scene.job, layer->id, x, y);
-        else if (!layer->covers || p.scratch->surveyed.layers > 1)
+        if (!layer->covers || p.scratch->surveyed.layers > 1 || (p.rig && layer->masked))
             score[k] = extent_score(&layer->extent, x, y);
+    }
+    if (p.rig && team_any(layer->masked)) {
+        const rig_view *rig = &p.scene.job->rig;
+        cap_by_masks(score, rig, &rig->cameras[layer->id],
+                     {at.x, at.y, COUNT, {layer->origin_x, layer->origin_y}});
     }
     return at;
 }

@@ -31,7 +31,7 @@ struct plane_request {
     bool rig;
     const warp_grid *grid;
     const readied_plane *readied;
-    cudaTextureObject_t object;
+    plane_texture from;
 };
 
 template <int COUNT> DEVICE_FN void move_to_centers(float u[COUNT], float v[COUNT])
@@ -96,12 +96,12 @@ DEVICE_FN unsigned read_plane(by_texture, channels found[COUNT], const plane_req
         {((float)box.left + 0.5F) * texture.per_column, ((float)box.top + 0.5F) * texture.per_row},
         {((float)box.right - 0.5F) * texture.per_column, ((float)box.bottom - 0.5F) * texture.per_row}};
     if (where.stretched) {
-        fetch_taps<CHANNELS, COUNT>(found, request.object, texture, taps, u, v, bounds);
+        fetch_taps<CHANNELS, COUNT>(found, request.from, texture, taps, u, v, bounds);
         return missed;
     }
     UNROLL
     for (int k = 0; k < COUNT; k++)
-        found[k] = fetch_within<CHANNELS>(bounds, request.object, u[k], v[k]);
+        found[k] = fetch_within<CHANNELS>(bounds, request.from, u[k], v[k]);
     UNROLL
     for (int k = 0; k < COUNT; k++)
         found[k] = channels_scaled(found[k], texture.unit);

@@ -57,6 +57,13 @@ typedef struct face_plane {
     real center_x, center_y, focal_x, focal_y;
 } face_plane;
 
+enum { WHOLE_SPHERE_EDGES = EDGE_WRAPS | EDGE_TOP_POLE | EDGE_BOTTOM_POLE };
+
+MATH_FN bool shows_whole_sphere(const camera_model *input)
+{
+    return input->edges == WHOLE_SPHERE_EDGES;
+}
+
 MATH_FN int face_count(const camera_model *m)
 {
     if (m->layout == LAYOUT_SINGLE)

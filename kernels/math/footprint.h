@@ -7,6 +7,9 @@
 #define STRETCH_ONSET 1.25F
 #define STRETCH_FULL 2.0F
 
+/* From this length on, a footprint must follow the geometry closely. */
+#define LONG_FOOTPRINT 3.0F
+
 /* Past this many samples, taps spread out instead of growing in number. That bounds the work at a pole, where
  * one pixel spans a whole row of near equal samples. */
 #define DENSE_STRETCH 128.0F
@@ -198,7 +201,11 @@ MATH_FN stretch stretch_of(jacobian j)
 {
     const ellipse shape = ellipse_of(j);
     const float major = stretched_length(shape.major);
-    const float minor = stretched_length(shape.minor);
+    /* A sample's aliases lie along the rows and columns. A long filter that slants would let those of fine
+     * detail through, unless it is a little wider than one sample. */
+    const float slant = clamp_float(fabsf(shape.x * shape.y) * major, 0, 1);
+    const float minor =
+        max_float(stretched_length(shape.minor), 1 + 0.6F * slant * stretch_share(shape.major));
     const float excess = major * major - minor * minor;
     const float yy = minor * minor + excess * shape.y * shape.y;
     const float height = real_sqrt(yy);

@@ -135,12 +135,17 @@ MATH_FN bool ray_to_stereographic(vec3 ray, real *u, real *v)
     return below > 0;
 }
 
+#define POLE_ROUNDING ((real)(sizeof(real) == sizeof(float) ? 1e-6 : 0))
+
 MATH_FN vec3 cylinder_to_ray(int kind, real u, real v)
 {
     real height = v;
     real radius = 1;
     if (kind == MAPPING_EQUIRECT) {
         real_sincos(v, &height, &radius);
+        /* Rounding must not take the longitude from a pole itself, or no mesh would fit a level view there.
+         */
+        radius = real_abs(radius) < POLE_ROUNDING ? POLE_ROUNDING : radius;
     } else if (kind == MAPPING_MERCATOR) {
         /* sinh v : 1, scaled so that a tall picture cannot overflow. */
         const real decay = REAL_FN(exp)(-real_abs(v));

@@ -1,11 +1,17 @@
-/* mask_score for many points at once, for the CPU. A seam that was searched has hundreds of edges, of which
+/* mask_score for all of a team's points at once. A seam that was searched has hundreds of edges, of which
  * only a few matter to points that lie close together. */
 #pragma once
 
 #include "kernels/math/layers.h"
+#include "kernels/math/team.h"
 
+#ifdef __CUDACC__
+enum { MOST_BATCH_POINTS = 4 };
+#else
 enum { MOST_BATCH_POINTS = 128 };
+#endif
 
+/* The points of one thread. */
 typedef struct point_batch {
     const float *x, *y;
     int count;
@@ -32,12 +38,12 @@ MATH_FN int distance_above(float dx, float dy)
 MATH_FN disc disc_round(point_batch points)
 {
     const int last = points.count - 1;
-    const float x = (points.x[0] + points.x[last]) / 2;
-    const float y = (points.y[0] + points.y[last]) / 2;
+    const float x = (team_value(points.x, 0) + team_value(&points.x[last], TEAM_STRIDE - 1)) / 2;
+    const float y = (team_value(points.y, 0) + team_value(&points.y[last], TEAM_STRIDE - 1)) / 2;
     int radius = 0;
     for (int n = 0; n < points.count; n++)
         radius = max_int(distance_above(points.x[n] - x, points.y[n] - y), radius);
-    const disc around = {{x + points.origin.x, y + points.origin.y}, (float)radius};
+    const disc around = {{x + points.origin.x, y + points.origin.y}, (float)team_most(radius)};
     return around;
 }
 
@@ -68,19 +74,20 @@ MATH_FN void add_edge(outline_sums *__restrict__ sums, point_batch points, mask_
 MATH_FN void add_outline(outline_sums *sums, point_batch points, disc around, const mask_point *corners,
                          int count)
 {
-    enum { RUN = 32 };
     int nearest = INT32_MAX;
-    for (int i = 0; i < count; i++)
+    FOR_TEAM (i, count) {
         nearest =
             min_int(distance_above(corners[i].x - around.center.x, corners[i].y - around.center.y), nearest);
-    const float reach = (float)nearest + 2 * around.radius;
+    }
+    const float reach = (float)team_least(nearest) + 2 * around.radius;
     add_edge(sums, points, corners[count - 1], corners[0]);
-    for (int first = 0; first < count - 1; first += RUN) {
+    for (int first = 0; first < count - 1; first += TEAM_SIZE) {
         const mask_point *run = corners + first;
         uint32_t edges = 0;
-        for (int i = 0; i < min_int(count - 1 - first, RUN); i++)
+        FOR_TEAM (i, min_int(count - 1 - first, TEAM_SIZE)) {
             edges |= (uint32_t)edge_matters(run[i], run[i + 1], around, reach) << i;
-        for (; edges; edges &= edges - 1)
+        }
+        for (edges = team_bits(edges); edges; edges &= edges - 1)
             add_edge(sums, points, run[lowest_bit(edges)], run[lowest_bit(edges) + 1]);
     }
 }
@@ -89,18 +96,20 @@ MATH_FN void add_outline(outline_sums *sums, point_batch points, disc around, co
 MATH_FN void cap_by_masks(float *__restrict__ score, const rig_view *rig, const rig_camera *camera,
                           point_batch points)
 {
-    if (!camera->polygons)
+    const int polygons = team_least(camera->polygons);
+    if (!polygons)
         return;
     const disc around = disc_round(points);
     const int *ends = rig->polygon_ends + camera->first_polygon;
     const float unit = camera->radians_per_pixel;
-    for (int i = 0, start = 0; i < camera->polygons; start = ends[i++]) {
+    for (int i = 0, start = 0; i < polygons; start = ends[i++]) {
         outline_sums sums;
         for (int n = 0; n < points.count; n++) {
             sums.nearest2[n] = REAL_HUGE;
             sums.winding[n] = 0;
         }
-        add_outline(&sums, points, around, rig->corners + camera->first_corner + start, ends[i] - start);
+        add_outline(&sums, points, around, rig->corners + camera->first_corner + start,
+                    team_least(ends[i] - start));
         for (int n = 0; n < points.count; n++)
             score[n] = min_float(score[n], real_sqrt(sums.nearest2[n]) * (sums.winding[n] ? -unit : unit));
     }

@@ -33,6 +33,13 @@
 #define NO_UNROLL
 #endif
 
+/* A GPU thread must have several loads under way. */
+#ifdef __CUDA_ARCH__
+#define UNROLL_LOADS _Pragma("unroll 4")
+#else
+#define UNROLL_LOADS
+#endif
+
 #ifdef __cplusplus
 #define BEGIN_C extern "C" {
 #define END_C }

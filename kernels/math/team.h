@@ -54,6 +54,15 @@ MATH_FN bool team_any(bool value)
 #endif
 }
 
+/* From values in which each member has set no bit but that of its own rank. */
+MATH_FN uint32_t team_bits(uint32_t own)
+{
+#ifdef __CUDA_ARCH__
+    own = __ballot_sync(WHOLE_WARP, own != 0);
+#endif
+    return own;
+}
+
 MATH_FN int team_least(int value)
 {
 #if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 800

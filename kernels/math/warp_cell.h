@@ -7,11 +7,10 @@
 #include "kernels/math/warp_pixel.h"
 #include "kernels/math/warp_walk.h"
 
-/* A cell that needs more is rendered exactly. The GPU keeps its cells in shared memory, which is scarce. */
-#ifdef __CUDACC__
-enum { MOST_CELL_LAYERS = 4 };
-#else
-enum { MOST_CELL_LAYERS = 8 };
+/* A cell that needs more is rendered exactly. A GPU kernel whose shared memory is scarce sets a lower number.
+ */
+#ifndef MOST_CELL_LAYERS
+#define MOST_CELL_LAYERS 8
 #endif
 
 typedef enum cell_kind {
@@ -54,39 +53,6 @@ MATH_FN uint32_t faces_seen(const survey *points, const camera_model *input)
     return all;
 }
 
-/* Rows that share a footprint need it to turn slowly if it is thin, which the layer's leeway does not see. */
-MATH_FN bool turns_too_fast(const cell_layer *layer, const warp_grid *grid, pixel_box box, int point)
-{
-    const mesh_column column = column_of(&layer->patch, value_shares(point_across(point)));
-    const mesh_column slope = column_of(&layer->patch, slope_shares(point_across(point)));
-    const float rows =
-        min_float(0.3F * SHARING_ROWS * (float)(1 << grid->shift_y), (float)(box.bottom - box.top - 1) / 2);
-    const float down = point_down(point);
-    const float shared = down - copysignf(rows * parameter_step(box.top, box.bottom), down);
-    return layer->leeway * share_covered(steps_down_column(box, layer, column, slope, shared),
-                                         steps_down_column(box, layer, column, slope, down)) <
-           0.92F;
-}
-
-/* Whether cubic or Lanczos footprints change too fast for a mesh. The last grid has the largest. */
-MATH_FN bool holds_bent_footprints(warp_scene scene, int face, const cell_layer *layer, pixel_box box)
-{
-    const warp_job *job = scene.job;
-    if (scene.narrow || !may_bend_round_poles(job, scene.view) || !(layer->widest > STRETCH_FULL))
-        return false;
-    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a job has at least one grid. */
-    const warp_grid *grid = &job->grid[job->grids - 1];
-    bool bent = false;
-    FOR_EACH_MEMBER (n) {
-        bent |= turns_too_fast(layer, grid, box, n);
-        polar_footprint print;
-        bent |=
-            bends_round_pole(job, scene.view, grid, face, position_at(point_across(n), box.left, box.right),
-                             position_at(point_down(n), box.top, box.bottom), &print);
-    }
-    return team_any(bent);
-}
-
 MATH_FN cell_kind survey_input(cell *result, survey *points, const warp_job *job, pixel_box box, int *layers)
 {
     const camera_model *input = &job->input;
@@ -121,10 +87,7 @@ MATH_FN uint32_t cameras_facing(warp_scene scene, ray_ball ball)
         /* NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a rig has at most 32 cameras. */
         cameras |= (uint32_t)(faces && scene.frames[camera->frame].planes.data[0]) << i;
     }
-#ifdef __CUDA_ARCH__
-    cameras = __ballot_sync(WHOLE_WARP, cameras != 0);
-#endif
-    return cameras;
+    return team_bits(cameras);
 }
 
 /* Bounds on a camera's score round each of the projected points. */
@@ -140,21 +103,15 @@ MATH_FN void bound_scores(score_range *range, const survey *points, const warp_j
     const float doubt = point_gap(points) * SCORE_SLOPE * extent.unit;
     bool masked = false;
     bool cut = false;
-#ifndef __CUDA_ARCH__
     float masks[TEAM_SLOTS];
     FOR_EACH_MEMBER (n) {
-        masks[n] = REAL_HUGE;
+        masks[SLOT(n)] = REAL_HUGE;
     }
     const point_batch batch = {points->x, points->y, TEAM_SLOTS, {0, 0}};
     cap_by_masks(masks, &job->rig, camera, batch);
-#endif
     FOR_EACH_MEMBER (n) {
         const float plain = extent_score(&extent, points->x[SLOT(n)], points->y[SLOT(n)]);
-#ifdef __CUDA_ARCH__
-        const float mask = mask_score(&job->rig, camera, points->x[SLOT(n)], points->y[SLOT(n)]);
-#else
-        const float mask = masks[n];
-#endif
+        const float mask = masks[SLOT(n)];
         masked |= mask - doubt < plain + doubt;
         cut |= mask < doubt;
         range->low[SLOT(n)] = min_float(plain, mask) - doubt;
@@ -238,9 +195,6 @@ MATH_FN cell_kind survey_cell(cell *result, warp_scene scene, bool rig, pixel_bo
         kind = survey_rig(result, &points, scene.job, box, cameras, &layers);
     else
         kind = survey_input(result, &points, scene.job, box, &layers);
-    if (!rig && layers > 0 && (kind == CELL_SINGLE || kind == CELL_BLENDED) &&
-        holds_bent_footprints(scene, face, &result->layer[0], box))
-        kind = CELL_EXACT;
     team_sync();
     if (TEAM_RANK == 0) {
         result->box = box;

@@ -34,20 +34,52 @@ MATH_FN void drop_padding(layer_plane *plane, warp_scene scene, bool rig, int fa
         plane->box = samples;
 }
 
-MATH_FN channels load_clamped(const plane_reader *reader, int column, int row)
+/* How a plane's samples are stored. */
+typedef struct sample_kind {
+    sst_sample sample;
+    int channels;
+} sample_kind;
+
+MATH_FN sample_kind kind_of_samples(const plane_reader *reader)
 {
     const sst_format_info *format = &reader->scene.job->source;
-    const layer_plane *plane = &reader->plane;
-    const int count = format->plane[reader->index].channels;
-    const int first = clamp_int(column, plane->box.left, plane->box.right - 1) * count;
-    const unsigned char *line =
-        plane->data + (ptrdiff_t)clamp_int(row, plane->box.top, plane->box.bottom - 1) * plane->pitch;
+    const sample_kind kind = {format->sample, format->plane[reader->index].channels};
+    return kind;
+}
+
+/* Calls `function` with a last argument that is `kind`, as a constant for video's planes of 8 bits. */
+#define WITH_COMMON_KIND(kind, function, ...)                                                                \
+    ((kind).sample != SST_SAMPLE_U8 || (kind).channels > 2 ? function(__VA_ARGS__, kind)                     \
+     : (kind).channels == 1                                ? function(__VA_ARGS__, bytes_of(1))              \
+                                                           : function(__VA_ARGS__, bytes_of(2)))
+
+MATH_FN sample_kind bytes_of(int channel_count)
+{
+    const sample_kind kind = {SST_SAMPLE_U8, channel_count};
+    return kind;
+}
+
+MATH_FN const unsigned char *line_clamped(const layer_plane *plane, int row)
+{
+    return plane->data + (ptrdiff_t)clamp_int(row, plane->box.top, plane->box.bottom - 1) * plane->pitch;
+}
+
+MATH_FN channels load_in_line(const unsigned char *line, int column, sample_kind kind)
+{
+    const int first = column * kind.channels;
     channels loaded = {{0}};
     UNROLL
     for (int c = 0; c < 4; c++)
-        if (c < count)
-            loaded.value[c] = load_sample(format->sample, line, first + c);
+        if (c < kind.channels)
+            loaded.value[c] = load_sample(kind.sample, line, first + c);
     return loaded;
+}
+
+MATH_FN channels load_clamped(const plane_reader *reader, int column, int row)
+{
+    const layer_plane *plane = &reader->plane;
+    return load_in_line(line_clamped(plane, row), clamp_int(column, plane->box.left, plane->box.right - 1),
+                        kind_of_samples(reader));
 }
 
 COLD_FN channels bilinear_clamped(const plane_reader *reader, float u, float v)
@@ -118,18 +150,29 @@ MATH_FN bool lies_outside(pixel_box box, int column, int row)
     return column < box.left || column >= box.right || row < box.top || row >= box.bottom;
 }
 
+/* Whether a row's last sample is followed by its first. */
+MATH_FN bool rows_close(const plane_reader *reader)
+{
+    const camera_model *input = &reader->scene.job->input;
+    const pixel_box box = reader->plane.box;
+    return !reader->rig && (input->edges & EDGE_WRAPS) &&
+           (float)(box.right - box.left) == (float)input->width * reader->plane.scale_x;
+}
+
+MATH_FN int wrapped_column(pixel_box box, int column)
+{
+    return box.left + wrap_index(column - box.left, box.right - box.left);
+}
+
 MATH_FN channels load_anywhere(const plane_reader *reader, int column, int row)
 {
-    const warp_job *job = reader->scene.job;
     const pixel_box box = reader->plane.box;
-    if (!lies_outside(box, column, row) || reader->rig || !job->input.edges)
+    if (!lies_outside(box, column, row) || reader->rig || !reader->scene.job->input.edges)
         return load_clamped(reader, column, row);
     /* Wide footprints cross the seam often, so that has a short way. */
-    const int period = box.right - box.left;
-    const bool turns = (job->input.edges & EDGE_WRAPS) && row >= box.top && row < box.bottom &&
-                       (float)period == (float)job->input.width * reader->plane.scale_x;
-    return turns ? load_clamped(reader, box.left + wrap_index(column - box.left, period), row)
-                 : load_beyond(reader, column, row);
+    return rows_close(reader) && row >= box.top && row < box.bottom
+               ? load_clamped(reader, wrapped_column(box, column), row)
+               : load_beyond(reader, column, row);
 }
 
 /* Lighter taps are not worth their time: those of load_neighbour_finely, and those that would call it. */
@@ -163,77 +206,158 @@ COLD_FN channels load_neighbour_finely(const plane_reader *reader, int column, i
     return channels_scaled(sum, real_divide(1, total));
 }
 
-MATH_FN channels sum_taps(const plane_reader *reader, sst_filter filter, stretch shape, float u, float v,
-                          bool has_fine_neighbours)
+/* Where a row of taps starts in the plane, if they all fall on its samples. */
+typedef struct tap_row {
+    int column, row;
+    bool found;
+} tap_row;
+
+COLD_FN tap_row row_round_sphere(const plane_reader *reader, int column, int row)
 {
+    const pixel_box box = reader->plane.box;
+    float u = (float)box.left;
+    float v = (float)row;
+    if (row < box.top || row >= box.bottom)
+        (void)continue_sample(reader, &u, &v);
+    const tap_row moved = {wrapped_column(box, column - box.left + (int)nearest_center(u)),
+                           (int)nearest_center(v),
+                           fabsf(u - nearest_center(u)) + fabsf(v - nearest_center(v)) < 0.01F};
+    return moved;
+}
+
+/* `count` taps along a line, `step` samples apart, the first at `distance` under the filter. */
+typedef struct tap_series {
+    const unsigned char *line;
+    int column, step, count;
+    float distance, distance_step;
+} tap_series;
+
+MATH_FN weighted_sum sum_series(tap_series taps, sst_filter filter, sample_kind kind)
+{
+    weighted_sum found = {{{0}}, 0};
+    UNROLL_LOADS
+    for (int n = 0; n < taps.count; n++)
+        add_weighted(&found, load_in_line(taps.line, taps.column + n * taps.step, kind),
+                     filter_weight(filter, taps.distance + (float)n * taps.distance_step));
+    return found;
+}
+
+/* The taps go on at the box's left once they pass its right. */
+MATH_FN void add_row_of_taps(weighted_sum *found, pixel_box box, tap_series taps, sst_filter filter,
+                             float row_weight, sample_kind kind)
+{
+    NO_UNROLL
+    for (int rest = taps.count; rest > 0; rest -= taps.count) {
+        const bool wraps = taps.column + (rest - 1) * taps.step >= box.right;
+        taps.count = wraps ? divide_up(box.right - taps.column, taps.step) : rest;
+        const weighted_sum row = filter == SST_FILTER_CUBIC
+                                     ? WITH_COMMON_KIND(kind, sum_series, taps, SST_FILTER_CUBIC)
+                                     : WITH_COMMON_KIND(kind, sum_series, taps, SST_FILTER_LANCZOS);
+        add_channels(&found->sum, row.sum, row_weight);
+        found->total += row.total * row_weight;
+        taps.column += taps.count * taps.step - (box.right - box.left);
+        taps.distance += (float)taps.count * taps.distance_step;
+    }
+}
+
+/* For cubic and Lanczos. */
+COLD_FN channels sum_taps(const plane_reader *reader, sst_filter filter, stretch shape, float u, float v)
+{
+    const bool shared = reader->scene.shares_taps;
+    const tap_turns turns = turns_of(shared);
+    const sample_kind kind = kind_of_samples(reader);
+    const layer_plane plane = reader->plane;
+    const bool has_fine_neighbours = !reader->rig && (reader->scene.job->input.edges & EDGE_NEIGHBOURS) &&
+                                     shape.width * shape.height > STRETCH_FULL;
+    const bool closes = rows_close(reader);
+    const float per_step = real_divide(1, (float)(span_step(shape.width) * turns.stride));
     const tap_span rows = span_round(filter, v, shape.height);
-    channels sum = {{0}};
-    float total = 0;
+    weighted_sum found = {{{0}}, 0};
     NO_UNROLL
     for (int j = rows.first; j <= rows.last; j += rows.step) {
         const float row_weight = filter_weight(filter, ((float)j - v) * rows.unit);
         const float center = u + shape.shear * ((float)j - v);
-        const tap_span columns = span_round(filter, center, shape.width);
+        tap_span columns = span_round(filter, center, shape.width);
+        columns.first += turns.first * columns.step;
+        columns.step *= turns.stride;
+        tap_row start = {columns.first, j,
+                         !lies_outside(plane.box, columns.first, j) && columns.last < plane.box.right};
+        if (!start.found && closes && columns.step <= plane.box.right - plane.box.left)
+            start = row_round_sphere(reader, columns.first, j);
+        if (start.found) {
+            const int count = (int)floorf(((float)(columns.last - columns.first) + 0.5F) * per_step) + 1;
+            const tap_series taps = {line_clamped(&plane, start.row),
+                                     start.column,
+                                     columns.step,
+                                     count,
+                                     ((float)columns.first - center) * columns.unit,
+                                     (float)columns.step * columns.unit};
+            add_row_of_taps(&found, plane.box, taps, filter, row_weight, kind);
+            continue;
+        }
         NO_UNROLL
         for (int i = columns.first; i <= columns.last; i += columns.step) {
             const float weight = row_weight * filter_weight(filter, ((float)i - center) * columns.unit);
-            const bool finely = has_fine_neighbours && fabsf(weight) > LEAST_OUTER_WEIGHT &&
-                                lies_outside(reader->plane.box, i, j);
-            add_channels(&sum, finely ? load_neighbour_finely(reader, i, j) : load_anywhere(reader, i, j),
+            const bool finely =
+                has_fine_neighbours && fabsf(weight) > LEAST_OUTER_WEIGHT && lies_outside(plane.box, i, j);
+            add_weighted(&found, finely ? load_neighbour_finely(reader, i, j) : load_anywhere(reader, i, j),
                          weight);
-            total += weight;
         }
     }
-    return channels_scaled(sum, real_divide(1, total));
+    return weighted_mean(pooled(found, shared));
 }
 
-COLD_FN channels filter_anywhere(const plane_reader *reader, sst_filter filter, stretch shape, float u,
-                                 float v)
+COLD_FN channels bilinear_anywhere(const plane_reader *reader, float u, float v)
 {
-    return sum_taps(reader, filter, shape, u, v, false);
+    channels sum = {{0}};
+    NO_UNROLL
+    for (int corner = 0; corner < 4; corner++) {
+        const float i = floorf(u) + (float)(corner & 1);
+        const float j = floorf(v) + (float)(corner >> 1);
+        const float weight = linear_weight(i - u) * linear_weight(j - v);
+        if (weight > 0) /* A float of no weight may be infinite. */
+            add_channels(&sum, load_anywhere(reader, (int)i, (int)j), weight);
+    }
+    return sum;
 }
 
-/* A copy of its own, so that the linear filter does not pay for it. */
-COLD_FN channels filter_across_faces(const plane_reader *reader, sst_filter filter, stretch shape, float u,
-                                     float v)
+MATH_FN channels bilinear_inside(const layer_plane *plane, float u, float v, sample_kind kind)
 {
-    return sum_taps(reader, filter, shape, u, v, true);
-}
-
-/* bilinear_clamped where nothing needs clamping. The GPU has its texture units for that. */
-MATH_FN channels bilinear_inside(const plane_reader *reader, float u, float v)
-{
-    const sst_format_info *format = &reader->scene.job->source;
-    const int count = format->plane[reader->index].channels;
     float right;
     float down;
-    const int first = sample_before(u, &right) * count;
-    const unsigned char *upper =
-        reader->plane.data + (ptrdiff_t)sample_before(v, &down) * reader->plane.pitch;
+    const int column = sample_before(u, &right);
+    const unsigned char *upper = plane->data + (ptrdiff_t)sample_before(v, &down) * plane->pitch;
     channels found = {{0}};
     UNROLL
-    for (int n = 0; n < 8; n++) {
-        const int c = n / 2;
-        if (c == count)
-            break;
-        const unsigned char *line = n % 2 ? upper + reader->plane.pitch : upper;
-        const float left = load_sample(format->sample, line, first + c);
-        found.value[c] += (left + (load_sample(format->sample, line, first + count + c) - left) * right) *
-                          (n % 2 ? down : 1 - down);
-    }
+    for (int corner = 0; corner < 4; corner++)
+        add_channels(&found,
+                     load_in_line(corner >> 1 ? upper + plane->pitch : upper, column + (corner & 1), kind),
+                     (corner & 1 ? right : 1 - right) * (corner >> 1 ? down : 1 - down));
     return found;
 }
 
-/* The same as filter_anywhere gives, but inside the box in a fraction of its time. */
-MATH_FN channels bilinear_tap(const plane_reader *reader, float u, float v)
+/* The thread's taps, by plain loads. */
+COLD_FN channels load_taps(const plane_reader *reader, const tap_grid *grid, float u, float v)
 {
-    if (!box_holds(reader->plane.box, u, v, 0, 0))
-        return filter_anywhere(reader, SST_FILTER_LINEAR, no_stretch(), u, v);
-#ifdef __CUDA_ARCH__
-    return bilinear_clamped(reader, u, v);
-#else
-    return bilinear_inside(reader, u, v);
-#endif
+    const tap_turns turns = turns_of(reader->scene.shares_taps);
+    const sample_kind kind = kind_of_samples(reader);
+    const layer_plane plane = reader->plane;
+    const tap_grid taps = *grid;
+    channels sum = {{0}};
+    NO_UNROLL
+    for (tap_index tap = {0, 0}; tap.aside < taps.minor.count; tap.aside++) {
+        NO_UNROLL
+        for (tap.along = turns.first; tap.along < taps.major.count; tap.along += turns.stride) {
+            const float x = u + tap_x(taps, tap);
+            const float y = v + tap_y(taps, tap);
+            add_channels(&sum,
+                         box_holds(plane.box, x, y, 0, 0)
+                             ? WITH_COMMON_KIND(kind, bilinear_inside, &plane, x, y)
+                             : bilinear_anywhere(reader, x, y),
+                         tap_share(taps, tap));
+        }
+    }
+    return channels_scaled(sum, tap_unit(taps));
 }
 
 /* The CPU back end's way with many taps; false if the plane does not suit it. */
@@ -243,23 +367,18 @@ bool filter_in_lanes(channels *result, const plane_reader *reader, tap_grid taps
 MATH_FN channels filter_linear(warp_scene scene, bool rig, const plane_reader *reader, tap_grid taps, float u,
                                float v)
 {
-    channels sum = {{0}};
+    weighted_sum found = {{{0}}, 0};
 #ifdef __CUDA_ARCH__
-    if (filter_by_texture(&sum, scene, rig, reader->layer, reader->index, &reader->plane, taps, u, v))
-        return sum;
+    const bool done = scene.narrow && filter_by_texture(&found.sum, scene, rig, reader->layer, reader->index,
+                                                        &reader->plane, taps, u, v);
 #else
-    (void)scene;
     (void)rig;
+    const bool done = taps.major.count * taps.minor.count >= LEAST_LANE_TAPS &&
+                      filter_in_lanes(&found.sum, reader, taps, u, v);
 #endif
-#ifndef __CUDACC__
-    if (taps.major.count * taps.minor.count >= LEAST_LANE_TAPS && filter_in_lanes(&sum, reader, taps, u, v))
-        return sum;
-#endif
-    FOR_EACH_TAP (tap, taps) {
-        add_channels(&sum, bilinear_tap(reader, u + tap_x(taps, tap), v + tap_y(taps, tap)),
-                     tap_share(taps, tap));
-    }
-    return channels_scaled(sum, tap_unit(taps));
+    if (!done)
+        found.sum = load_taps(reader, &taps, u, v);
+    return pooled(found, scene.shares_taps).sum;
 }
 
 /* `x`, `y` and `steps` are in the layer's pixels; `steps` is 0 without anti-aliasing. */
@@ -281,9 +400,7 @@ MATH_FN channels filter_plane(warp_scene scene, bool rig, sst_filter filter, int
     const stretch shape = stretch_of(footprint);
     if (shape.width * shape.height > 1.0001F)
         drop_padding(&reader.plane, scene, rig, layer, index);
-    if (!rig && (scene.job->input.edges & EDGE_NEIGHBOURS) && shape.width * shape.height > STRETCH_FULL)
-        return filter_across_faces(&reader, filter, shape, u, v);
-    return filter_anywhere(&reader, filter, shape, u, v);
+    return sum_taps(&reader, filter, shape, u, v);
 }
 
 /* A packed format is RGB or BGR, so this also takes components to channels. */

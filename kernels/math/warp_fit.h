@@ -5,6 +5,7 @@
 
 #include "kernels/math/mesh.h"
 #include "kernels/math/team.h"
+#include "kernels/math/warp_bend.h"
 #include "kernels/math/warp_filter.h"
 
 enum { CENTER_POINT = 25 };
@@ -219,14 +220,6 @@ MATH_FN bool is_true_enough(const warp_job *job, bool rig, float error_x, float 
     return error_x * error_x + error_y * error_y <= tolerance * tolerance;
 }
 
-enum { WHOLE_SPHERE_EDGES = EDGE_WRAPS | EDGE_TOP_POLE | EDGE_BOTTOM_POLE };
-
-/* With no edge, there is no need of an extent. */
-MATH_FN bool shows_whole_sphere(const camera_model *input)
-{
-    return input->edges == WHOLE_SPHERE_EDGES;
-}
-
 /* Counts the points from an origin in their midst, which it returns. The team must sync afterwards. */
 MATH_FN mask_point lay_nodes(cell_layer *layer, survey *points, int id, float period)
 {
@@ -264,37 +257,75 @@ MATH_FN void lay_mesh(cell_layer *layer, survey *points, const warp_job *job, bo
 }
 
 typedef struct footprint_range {
-    float widest, leeway;
+    float widest;
+    float leeway;  /* Past MOST_LEEWAY, footprints change too fast for the mesh. */
     float upright; /* The tallest footprint over the widest. */
 } footprint_range;
 
-/* Back ends share one footprint among about this many rows. */
+#define MOST_LEEWAY 1.25F
+
+/* Back ends use one footprint for the samples of a column up to this far from it. Over luma and chroma, that
+ * is about this many rows of pixels. */
+#define SHARING_REACH 3.5F
 #define SHARING_ROWS 12.0F
 
-MATH_FN footprint_range range_of_footprints(const cell_layer *layer, pixel_box box)
+MATH_FN jacobian steps_in_mesh(pixel_box box, const cell_layer *layer, float across, float down)
 {
+    return steps_down_column(box, layer, column_of(&layer->patch, value_shares(across)),
+                             column_of(&layer->patch, slope_shares(across)), down);
+}
+
+/* Compares a point's footprint with that as far away as it is used: down the column for a node, and for the
+ * other points across, where only the filter's own width counts. The last grid has the largest samples. */
+MATH_FN float leeway_at(const warp_job *job, const cell_layer *layer, pixel_box box, int point,
+                        jacobian steps)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a job has at least one grid. */
+    const warp_grid *grid = &job->grid[job->grids - 1];
+    const float sample_rows = (float)(1 << grid->shift_y);
+    const float rows =
+        min_float(SHARING_REACH * sample_rows, (float)(box.bottom - box.top - 1) / 2) + sample_rows / 2;
+    const bool node = point < MESH_NODES;
+    const float across = node ? 0 : 1.5F * (float)(1 << grid->shift_x) * parameter_step(box.left, box.right);
+    const float down = node ? rows * parameter_step(box.top, box.bottom) : 0;
+    const jacobian used =
+        steps_in_mesh(box, layer, point_across(point) - copysignf(min_float(across, 2), point_across(point)),
+                      point_down(point) - copysignf(min_float(down, 2), point_down(point)));
+    return real_divide(1, share_covered(used, steps));
+}
+
+MATH_FN footprint_range range_of_footprints(const warp_job *job, const cell_layer *layer, pixel_box box)
+{
+    jacobian steps[TEAM_SLOTS];
     float major[TEAM_SLOTS];
-    float height[TEAM_SLOTS];
     FOR_EACH_MEMBER (n) {
-        const mesh_column column = column_of(&layer->patch, value_shares(point_across(n)));
-        const mesh_column slope = column_of(&layer->patch, slope_shares(point_across(n)));
-        const jacobian steps = steps_down_column(box, layer, column, slope, point_down(n));
-        major[SLOT(n)] = ellipse_of(steps).major;
-        height[SLOT(n)] = fabsf(steps.across_y) + fabsf(steps.down_y);
+        steps[SLOT(n)] = steps_in_mesh(box, layer, point_across(n), point_down(n));
+        major[SLOT(n)] = ellipse_of(steps[SLOT(n)]).major;
     }
     float widest = 0;
     float tallest = 0;
     float finest = 0; /* One over the narrowest. */
     for (int slot = 0; slot < (TEAM_SLOTS == 1 ? 1 : MESH_NODES); slot++) {
-        tallest = max_float(height[slot], tallest);
+        tallest = max_float(fabsf(steps[slot].across_y) + fabsf(steps[slot].down_y), tallest);
         widest = max_float(major[slot], widest);
         finest = max_float(real_divide(1, major[slot]), finest);
     }
     widest = team_largest(widest);
+    tallest = team_largest(tallest);
+    /* Short footprints, and those that lie along the rows, can change only in length enough to matter. */
     const float share = min_float(real_divide(SHARING_ROWS, (float)(box.bottom - box.top)), 1);
-    const float leeway = 1 + clamp_float((widest * team_largest(finest) - 1) * share / 2, 0, 0.25F);
-    const footprint_range range = {widest * leeway * 1.01F, leeway,
-                                   real_divide(team_largest(tallest), widest)};
+    float leeway = clamp_float(1 + (widest * team_largest(finest) - 1) * share / 2, 1, MOST_LEEWAY);
+    if (widest > LONG_FOOTPRINT && tallest > STRETCH_FULL) {
+        float needed[TEAM_SLOTS];
+        FOR_EACH_MEMBER (n) {
+            needed[SLOT(n)] = leeway_at(job, layer, box, n, steps[SLOT(n)]);
+        }
+        leeway = 1;
+        for (int slot = 0; slot < TEAM_SLOTS; slot++)
+            leeway = max_float(needed[slot], leeway);
+        leeway = team_largest(leeway);
+    }
+    const footprint_range range = {widest * leeway * 1.01F, leeway, real_divide(tallest, widest)};
     return range;
 }
 
@@ -349,7 +380,9 @@ MATH_FN layer_fit fit_layer(cell_layer *layer, survey *points, const warp_job *j
         return FIT_FAILS;
     hull = team_hull(hull);
     const footprint_range none = {0, 1, 1};
-    const footprint_range footprints = job->antialias ? range_of_footprints(layer, box) : none;
+    const footprint_range footprints = job->antialias ? range_of_footprints(job, layer, box) : none;
+    if (footprints.leeway > MOST_LEEWAY)
+        return FIT_FAILS;
     const bool covers = !team_any(leaves);
     const float middle = layer->middle + layer->origin_x;
     const bool turns = max_float(middle - (float)hull.left, (float)hull.right - middle) > layer->period / 2;

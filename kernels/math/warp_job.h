@@ -84,12 +84,13 @@ typedef struct rig_view {
     const rig_camera *cameras;
     const int *polygon_ends;
     const mask_point *corners;
-    const camera_match *matches;   /* NULL without exposure matching. */
-    const shade *corrections;      /* The coarse bands' share of a multi-band blend, or NULL. */
-    float focal;                   /* The most pixels to a radian of any camera. */
-    float blend_width;             /* Radians of score over which one camera hands over to the next, */
-    float blend_share;             /* but no more than this part of the best score. */
-    bool corrects_light;           /* A camera has a gain or vignetting. */
+    const camera_match *matches; /* NULL without exposure matching. */
+    const shade *corrections;    /* The coarse bands' share of a multi-band blend, or NULL. */
+    float focal;                 /* The most pixels to a radian of any camera. */
+    float blend_width;           /* Radians of score over which one camera hands over to the next, */
+    float blend_share;           /* but no more than this part of the best score. */
+    bool corrects_light;         /* A camera has a gain or vignetting. */
+    bool has_masks;
     color_matrix to_rgb, from_rgb; /* Between the source's samples and RGB in 0..1. */
 } rig_view;
 
@@ -113,6 +114,7 @@ typedef struct warp_scene {
     const warp_frame *frames;
     const warp_view *view;
     bool narrow; /* The filter is known to be nearest or linear, so a kernel can drop the others' code. */
+    bool shares_taps; /* A whole team renders one sample, and each member takes some of its taps. */
 } warp_scene;
 
 /* Columns or rows of a plane whose samples go with pixels from `pixel` on: each goes with its first pixel. */

@@ -5,6 +5,7 @@
 #include "kernels/math/filter.h"
 #include "kernels/math/footprint.h"
 #include "kernels/math/layers.h"
+#include "kernels/math/team.h"
 
 enum { MOST_FILTER_TAPS = 6 };
 
@@ -33,6 +34,52 @@ MATH_FN channels channels_scaled(channels from, float factor)
     for (int c = 0; c < 4; c++)
         from.value[c] *= factor;
     return from;
+}
+
+typedef struct weighted_sum {
+    channels sum;
+    float total;
+} weighted_sum;
+
+MATH_FN void add_weighted(weighted_sum *found, channels term, float weight)
+{
+    add_channels(&found->sum, term, weight);
+    found->total += weight;
+}
+
+/* Only a kernel that sets this has the code for warp_scene.shares_taps. In a function that is called, its
+ * shuffles would make ptxas doubt all of the caller's branches. */
+#ifndef MAY_SHARE_TAPS
+#define MAY_SHARE_TAPS false
+#endif
+
+/* Of a row of taps, a thread takes every `stride`th from `first` on. */
+typedef struct tap_turns {
+    int first, stride;
+} tap_turns;
+
+MATH_FN tap_turns turns_of(bool shared)
+{
+    const tap_turns all = {0, 1};
+    const tap_turns own = {TEAM_RANK, TEAM_STRIDE};
+    return MAY_SHARE_TAPS && shared ? own : all;
+}
+
+/* Completes a sum whose terms the team may have shared out. */
+MATH_FN weighted_sum pooled(weighted_sum found, bool shared)
+{
+    if (MAY_SHARE_TAPS && shared) {
+        UNROLL
+        for (int c = 0; c < 4; c++)
+            found.sum.value[c] = team_sum(found.sum.value[c]);
+        found.total = team_sum(found.total);
+    }
+    return found;
+}
+
+MATH_FN channels weighted_mean(weighted_sum found)
+{
+    return channels_scaled(found.sum, real_divide(1, found.total));
 }
 
 /* `origin` is added to the positions that the plane is given. */

@@ -3,22 +3,8 @@
  * in rows of the plane that is read. */
 #pragma once
 
+#include "kernels/math/warp_bend.h"
 #include "kernels/math/warp_filter.h"
-
-/* Unless it does, the view has the poles of an equirect input, and footprints do not bend. */
-MATH_FN bool moves_poles(const warp_view *view)
-{
-    const float tilt = real_hypot(view->rotation.y.x, view->rotation.y.z) * view->model.focal_y; /* Pixels. */
-    return view->model.layout != LAYOUT_SINGLE || view->model.mapping != MAPPING_EQUIRECT || tilt > 0.02F;
-}
-
-MATH_FN bool may_bend_round_poles(const warp_job *job, const warp_view *view)
-{
-    if (!job->antialias || half_taps(job->filter) == 1 || job->input.layout != LAYOUT_SINGLE ||
-        job->input.mapping != MAPPING_EQUIRECT)
-        return false;
-    return moves_poles(view);
-}
 
 /* The x and z of a ray, scaled to its angle from the nearer pole. */
 MATH_FN mask_point seen_from_above(vec3 ray)
@@ -31,39 +17,19 @@ MATH_FN mask_point seen_from_above(vec3 ray)
 
 /* In radians. */
 typedef struct polar_footprint {
-    vec3 ray;
     mask_point at;
     jacobian steps;
 } polar_footprint;
 
-/* From a ray and those a little across and down. The factors take those distances to a whole sample. */
-MATH_FN polar_footprint polar_footprint_of(const vec3 ray[3], float across_factor, float down_factor)
+MATH_FN polar_footprint polar_footprint_of(const warp_grid *grid, const ray_bundle *bundle)
 {
-    const mask_point at = seen_from_above(ray[0]);
-    const mask_point across = seen_from_above(ray[1]);
-    const mask_point down = seen_from_above(ray[2]);
+    const mask_point at = seen_from_above(bundle->ray[0]);
+    const mask_point across = seen_from_above(bundle->ray[1]);
+    const mask_point down = seen_from_above(bundle->ray[2]);
     const jacobian spread = {across.x - at.x, across.y - at.y, down.x - at.x, down.y - at.y};
-    const polar_footprint print = {ray[0], at, jacobian_scaled(spread, across_factor, down_factor, 1, 1)};
+    const polar_footprint print = {at, jacobian_scaled(spread, (float)(1 << grid->shift_x) / bundle->across,
+                                                       (float)(1 << grid->shift_y) / bundle->down, 1, 1)};
     return print;
-}
-
-/* A thin footprint that lies along the rings bends further out than a round one. Past a radian from the pole,
- * the map bends more than the picture does. None of it matters unless the source has detail to lose. */
-MATH_FN bool bends_too_much(const warp_job *job, const warp_grid *grid, const polar_footprint *print)
-{
-    /* In a radian, of a plane that is subsampled as the grid is. */
-    const float rows = real_divide(job->input.focal_y, (float)(1 << grid->shift_y));
-    const ellipse axes = ellipse_of(jacobian_scaled(print->steps, 1, 1, rows, rows));
-    const float to_pole = real_hypot(print->at.x, print->at.y);
-    const float along_rings =
-        real_divide(axes.major * fabsf(print->at.x * axes.y - print->at.y * axes.x), to_pole + 1e-9F);
-    const float thinness =
-        clamp_float(real_divide(2 * along_rings, max_float(axes.minor, STRETCH_FULL)), 1, 4);
-    const float zone = (filter_radius(job->filter) + 4.5F) * thinness; /* In samples. */
-    /* The taps of a long, thin footprint could not spread out along it, so their number would have no bound.
-     */
-    const bool bounded = axes.major < max_float(DENSE_STRETCH, 8 * axes.minor);
-    return axes.major > STRETCH_FULL && bounded && to_pole < 1 && to_pole * rows < zone * axes.major;
 }
 
 /* A footprint in the map. Angles round the pole count from its shorter axis, taken so that `aside` is not
@@ -76,11 +42,6 @@ typedef struct ring_filter {
     float middle_column; /* Of the picture. */
     float per_radian;    /* Columns. */
 } ring_filter;
-
-typedef struct weighted_sum {
-    channels sum;
-    float total;
-} weighted_sum;
 
 /* One coordinate of a point on a ring from the other; 0 if the ring does not reach that far. It must be exact
  * on the axes, or a column could fall between two arcs that meet there. */
@@ -120,7 +81,7 @@ MATH_FN float ring_weight(float radius)
 
 /* Adds the two arcs in which a row passes through the footprint. */
 MATH_FN void add_ring(weighted_sum *found, const plane_reader *reader, const ring_filter *shape, int row,
-                      float radius)
+                      float radius, sst_filter filter, sample_kind kind)
 {
     /* A thin footprint must still span a column, and where it runs along the rings, a row. */
     const float column_width = real_divide(radius, shape->per_radian);
@@ -133,47 +94,52 @@ MATH_FN void add_ring(weighted_sum *found, const plane_reader *reader, const rin
     const float per_major = real_divide(1, major);
     const float per_minor = real_divide(1, minor);
     const float period = 2 * REAL_PI * shape->per_radian;
-    mask_point turn; /* The sine and cosine of a step. */
-    real_sincos(real_divide(step, shape->per_radian), &turn.x, &turn.y);
+    const tap_turns turns = turns_of(reader->scene.shares_taps);
+    const float stride = step * (float)turns.stride;
+    const pixel_box box = reader->plane.box;
+    const unsigned char *line = line_clamped(&reader->plane, row);
+    mask_point turn; /* The sine and cosine of a stride. */
+    real_sincos(real_divide(stride, shape->per_radian), &turn.x, &turn.y);
     NO_UNROLL
     for (int side = -1; side <= 1; side += 2) {
         const ring_arc arc =
             arc_within(radius, (float)side * shape->along, shape->aside, reach * major, reach * minor);
         const float from = shape->first_column + (side > 0 ? arc.start : -arc.end) * shape->per_radian;
         const float to = shape->first_column + (side > 0 ? arc.end : -arc.start) * shape->per_radian;
-        const int first = (int)ceilf(real_divide(from, step));
+        const int first = (int)ceilf(real_divide(from, step)) + turns.first;
         const int end = (int)ceilf(real_divide(to, step));
         float sine;
         float cosine;
         real_sincos(real_divide((float)first * step - shape->first_column, shape->per_radian), &sine,
                     &cosine);
         float column = nearest_turn((float)first * step, shape->middle_column, period) + 0.5F;
-        NO_UNROLL
-        for (int i = first; i < end; i++) {
-            const float weight = filter_weight(shape->filter, (radius * sine - shape->along) * per_major) *
-                                 filter_weight(shape->filter, (radius * cosine - shape->aside) * per_minor) *
-                                 share;
-            add_channels(&found->sum, load_clamped(reader, (int)column, row), weight);
-            found->total += weight;
+        UNROLL_LOADS
+        for (int i = first; i < end; i += turns.stride) {
+            const float weight = filter_weight(filter, (radius * sine - shape->along) * per_major) *
+                                 filter_weight(filter, (radius * cosine - shape->aside) * per_minor) * share;
+            add_weighted(found, load_in_line(line, clamp_int((int)column, box.left, box.right - 1), kind),
+                         weight);
             const float next_sine = sine * turn.y + cosine * turn.x;
             cosine = cosine * turn.y - sine * turn.x;
             sine = next_sine;
-            column += step;
+            column += stride;
             column -= column >= shape->middle_column + 0.5F + period / 2 ? period : 0;
         }
     }
 }
 
-MATH_FN channels filter_round_pole(warp_scene scene, int index, const polar_footprint *print)
+COLD_FN channels filter_round_pole(warp_scene scene, int index, const warp_grid *grid,
+                                   const ray_bundle *bundle)
 {
-    const mask_point at = print->at;
+    const polar_footprint print = polar_footprint_of(grid, bundle);
+    const mask_point at = print.at;
     const camera_model *input = &scene.job->input;
     const plane_reader reader = reader_of(scene, false, 0, index);
     const float rows = input->focal_y * reader.plane.scale_y; /* In a radian. */
     /* The first rings lie unevenly under a filter, which a wider one makes up for. */
-    const float to_pole = real_divide(real_hypot(at.x, at.y), ellipse_of(print->steps).major);
+    const float to_pole = real_divide(real_hypot(at.x, at.y), ellipse_of(print.steps).major);
     const float leeway = clamp_float(1.42F - 0.09F * to_pole, 1.06F, 1.3F);
-    const ellipse axes = ellipse_of(jacobian_scaled(print->steps, leeway, leeway, rows, rows));
+    const ellipse axes = ellipse_of(jacobian_scaled(print.steps, leeway, leeway, rows, rows));
     ring_filter shape;
     shape.filter = scene.job->filter;
     shape.major = max_float(axes.major, 1);
@@ -185,7 +151,7 @@ MATH_FN channels filter_round_pole(warp_scene scene, int index, const polar_foot
     shape.middle_column = input->center_x * reader.plane.scale_x + reader.plane.offset_x;
     shape.first_column = shape.middle_column + real_atan2(-sign * axes.y, sign * axes.x) * shape.per_radian;
 
-    const int outwards = print->ray.y > 0 ? -1 : 1;
+    const int outwards = bundle->ray[0].y > 0 ? -1 : 1;
     const float pole = input->center_y * reader.plane.scale_y + reader.plane.offset_y -
                        (float)outwards * rows * (REAL_PI / 2);
     const float reach_along = filter_radius(shape.filter) * shape.major;
@@ -195,15 +161,22 @@ MATH_FN channels filter_round_pole(warp_scene scene, int index, const polar_foot
     const float outer =
         min_float(real_hypot(fabsf(shape.along) + reach_along, shape.aside + reach_aside), rows * REAL_PI);
     const int step = span_step(axes.minor);
+    const sample_kind kind = kind_of_samples(&reader);
     weighted_sum found = {{{0}}, 0};
     NO_UNROLL
     for (int ring = (int)floorf((float)outwards * pole + inner + 0.01F) + 1;; ring += step) {
         const float radius = (float)ring - (float)outwards * pole;
         if (!(radius < outer))
             break;
-        add_ring(&found, &reader, &shape, outwards * ring, radius);
+        if (shape.filter == SST_FILTER_CUBIC)
+            WITH_COMMON_KIND(kind, add_ring, &found, &reader, &shape, outwards * ring, radius,
+                             SST_FILTER_CUBIC);
+        else
+            WITH_COMMON_KIND(kind, add_ring, &found, &reader, &shape, outwards * ring, radius,
+                             SST_FILTER_LANCZOS);
     }
+    found = pooled(found, scene.shares_taps);
     /* A plane of a sample or two may have none under the filter. */
-    return found.total > 0 ? channels_scaled(found.sum, real_divide(1, found.total))
+    return found.total > 0 ? weighted_mean(found)
                            : load_clamped(&reader, (int)shape.middle_column, (int)pole);
 }

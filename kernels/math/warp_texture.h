@@ -38,7 +38,7 @@ MATH_FN texture_scale scale_of_texture(const warp_frame *frame, int plane, float
     return {frame->per_sample[plane > 0][0], frame->per_sample[plane > 0][1], unit};
 }
 
-template <int CHANNELS> DEVICE_FN channels fetch(cudaTextureObject_t object, float s, float t)
+template <int CHANNELS> DEVICE_FN channels fetch_once(cudaTextureObject_t object, float s, float t)
 {
     if constexpr (CHANNELS == 1) {
         return {{tex2D<float>(object, s, t), 0, 0, 0}};
@@ -51,6 +51,38 @@ template <int CHANNELS> DEVICE_FN channels fetch(cudaTextureObject_t object, flo
     }
 }
 
+struct plane_texture {
+    cudaTextureObject_t object;
+    float per_row;
+};
+
+DEVICE_FN plane_texture texture_of_plane(const warp_frame *frame, int plane)
+{
+    return {frame->texture[plane], frame->per_sample[plane > 0][1]};
+}
+
+/* The hardware rounds each of its four weights to 8 bits, which shows in outputs of 16. Within one row that
+ * only moves the position a little, so the kernel that sets this mixes two rows itself. */
+#ifndef FETCHES_ROW_BY_ROW
+#define FETCHES_ROW_BY_ROW false
+#endif
+
+template <int CHANNELS> DEVICE_FN channels fetch(plane_texture from, float s, float t)
+{
+    if constexpr (FETCHES_ROW_BY_ROW) {
+        const float row = real_divide(t, from.per_row) - 0.5F;
+        const float upper = floorf(row);
+        const float middle = 0.5F + 1.0F / 1024; /* The hardware would take a hair less for the row above. */
+        channels found = channels_scaled(
+            fetch_once<CHANNELS>(from.object, s, (upper + middle) * from.per_row), 1 - (row - upper));
+        add_channels(&found, fetch_once<CHANNELS>(from.object, s, (upper + 1 + middle) * from.per_row),
+                     row - upper);
+        return found;
+    } else {
+        return fetch_once<CHANNELS>(from.object, s, t);
+    }
+}
+
 /* Keeps taps between two corners, in a texture's coordinates. */
 struct tap_bounds {
     float2 low, high;
@@ -59,22 +91,21 @@ struct tap_bounds {
 struct no_bounds {
 };
 
-template <int CHANNELS>
-DEVICE_FN channels fetch_within(no_bounds, cudaTextureObject_t object, float s, float t)
+template <int CHANNELS> DEVICE_FN channels fetch_within(no_bounds, plane_texture from, float s, float t)
 {
-    return fetch<CHANNELS>(object, s, t);
+    return fetch<CHANNELS>(from, s, t);
 }
 
 template <int CHANNELS>
-DEVICE_FN channels fetch_within(const tap_bounds &bounds, cudaTextureObject_t object, float s, float t)
+DEVICE_FN channels fetch_within(const tap_bounds &bounds, plane_texture from, float s, float t)
 {
-    return fetch<CHANNELS>(object, clamp_float(s, bounds.low.x, bounds.high.x),
+    return fetch<CHANNELS>(from, clamp_float(s, bounds.low.x, bounds.high.x),
                            clamp_float(t, bounds.low.y, bounds.high.y));
 }
 
 /* Filters COUNT positions, given in the texture's coordinates, with the same taps. */
 template <int CHANNELS, int COUNT, typename any_bounds = no_bounds>
-DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const texture_scale &texture,
+DEVICE_FN void fetch_taps(channels sum[COUNT], plane_texture from, const texture_scale &texture,
                           const tap_grid &taps, const float s[COUNT], const float t[COUNT],
                           any_bounds bounds = {})
 {
@@ -99,7 +130,7 @@ DEVICE_FN void fetch_taps(channels sum[COUNT], cudaTextureObject_t object, const
             UNROLL
             for (int n = 0; n < 2 * COUNT; n++)
                 tap[n / COUNT][n % COUNT] = fetch_within<CHANNELS>(
-                    bounds, object, s[n % COUNT] + (n < COUNT ? offset_s : offset_s + step_s),
+                    bounds, from, s[n % COUNT] + (n < COUNT ? offset_s : offset_s + step_s),
                     t[n % COUNT] + (n < COUNT ? offset_t : offset_t + step_t));
             UNROLL
             for (int n = 0; n < 2 * COUNT; n++)
@@ -120,39 +151,112 @@ DEVICE_FN bool texture_has_poles(warp_scene scene, bool rig, int index)
            (!shift || (job->input.height % 2 == 0 && first_sample_y(job->siting, shift) == 1));
 }
 
-/* Filters one position, unless taps fall where the texture would not find the right samples. A footprint as
- * wide as those on a pole takes in the far side anyway, so there the end row may stand in for what is past
- * it. */
+/* The thread's taps of one sample, in a texture's coordinates. */
+struct sample_taps {
+    tap_grid grid;
+    tap_turns turns;
+    float s, t;
+    float rows; /* The texture's, if a tap within half a row of a pole is to take its share of both sides. */
+};
+
+/* Past a pole, rows run backwards and half a turn on. */
+template <int CHANNELS> DEVICE_FN channels fetch_on_side(bool far, plane_texture from, float s, float t)
+{
+    return fetch<CHANNELS>(from, far ? s + 0.5F : s, far ? (t < 0.5F ? 0 : 2) - t : t);
+}
+
+template <int CHANNELS>
+DEVICE_FN channels line_on_both_sides(plane_texture from, const sample_taps &taps, float s, float t)
+{
+    const tap_line major = taps.grid.major;
+    channels line = {};
+    NO_UNROLL
+    for (int i = taps.turns.first; i < major.count; i += taps.turns.stride) {
+        const float tap_s = s + tap_place(major.count, i) * major.step_x;
+        const float tap_t = t + tap_place(major.count, i) * major.step_y;
+        const float far_share = __saturatef((fabsf(tap_t - 0.5F) - 0.5F) * taps.rows + 0.5F);
+        add_channels(&line, fetch_on_side<CHANNELS>(false, from, tap_s, tap_t),
+                     tap_weight(major, i) * (1 - far_share));
+        add_channels(&line, fetch_on_side<CHANNELS>(true, from, tap_s, tap_t),
+                     tap_weight(major, i) * far_share);
+    }
+    return line;
+}
+
+/* Waiting for a fetch takes so long that several must be under way. Each round adds up those of the round
+ * before, or the compiler would wait for the first before it has started the last. */
+template <int CHANNELS>
+DEVICE_FN channels line_of_many_taps(plane_texture from, const sample_taps &taps, float s, float t)
+{
+    constexpr int AT_ONCE = CHANNELS > 2 ? 4 : 8;
+    const tap_line major = taps.grid.major;
+    const float stride = (float)taps.turns.stride;
+    const float last = tap_place(major.count, major.count - 1);
+    channels line = {};
+    channels tap[AT_ONCE] = {};
+    NO_UNROLL
+    for (float first = tap_place(major.count, taps.turns.first);; first += AT_ONCE * stride) {
+        UNROLL
+        for (int n = 0; n < AT_ONCE; n++)
+            add_channels(&line, tap[n],
+                         max_float(major.tent - fabsf(first + (float)(n - AT_ONCE) * stride), 0));
+        if (first > last)
+            return line;
+        UNROLL
+        for (int n = 0; n < AT_ONCE; n++) {
+            /* A float of no weight may be infinite, so none past the line's end is read. */
+            const float place = min_float(first + (float)n * stride, last);
+            const float tap_t = t + place * major.step_y;
+            tap[n] =
+                fetch_on_side<CHANNELS>(fabsf(tap_t - 0.5F) > 0.5F, from, s + place * major.step_x, tap_t);
+        }
+    }
+}
+
+template <int CHANNELS> DEVICE_FN channels sum_fetched_taps(plane_texture from, const sample_taps &taps)
+{
+    const tap_line minor = taps.grid.minor;
+    channels sum = {};
+    NO_UNROLL
+    for (int j = 0; j < minor.count; j++) {
+        const float s = taps.s + tap_place(minor.count, j) * minor.step_x;
+        const float t = taps.t + tap_place(minor.count, j) * minor.step_y;
+        add_channels(&sum,
+                     taps.rows > 0 ? line_on_both_sides<CHANNELS>(from, taps, s, t)
+                                   : line_of_many_taps<CHANNELS>(from, taps, s, t),
+                     tap_weight(minor, j));
+    }
+    return sum;
+}
+
+/* Sums the thread's taps of one position, unless they fall where the texture would not find the right
+ * samples. */
 DEVICE_FN bool filter_by_texture(channels *sum, warp_scene scene, bool rig, int layer, int index,
-                                 const layer_plane *plane, tap_grid taps, float u, float v)
+                                 const layer_plane *plane, tap_grid grid, float u, float v)
 {
     const warp_frame *frame = layer_frame(scene, rig, layer);
-    if (!frame->texture[0])
+    const bool leaves =
+        !box_holds(texture_box(scene, rig, plane->box), u, v, tap_reach_x(grid), tap_reach_y(grid));
+    if (!frame->texture[0] || (leaves && !texture_has_poles(scene, rig, index)))
         return false;
-    float far_share = 0;
-    if (!box_holds(texture_box(scene, rig, plane->box), u, v, tap_reach_x(taps), tap_reach_y(taps))) {
-        if (!texture_has_poles(scene, rig, index) || (taps.major.count > 1 && taps.major.count <= 32))
-            return false;
-        far_share = taps.major.count > 1 ? 0 : max_float(-v, v - (float)(plane->box.bottom - 1));
-    }
     const texture_scale texture = scale_of_texture(frame, index, texture_unit(&scene.job->source));
-    NO_UNROLL
-    for (int far = 0; far <= (far_share > 0); far++) {
-        const float s = (u + 0.5F) * texture.per_column + (far ? 0.5F : 0);
-        const float t = (v + 0.5F) * texture.per_row;
-        channels found;
-        /* Unless a texture's place among the parameters is a constant, the compiler loops round each fetch.
-         */
-        if (index == 0 && scene.job->source.plane[0].channels == 1)
-            fetch_taps<1, 1>(&found, frame->texture[0], texture, taps, &s, &t);
-        else if (index == 0)
-            fetch_taps<4, 1>(&found, frame->texture[0], texture, taps, &s, &t);
-        else if (index == 1)
-            fetch_taps<2, 1>(&found, frame->texture[1], texture, taps, &s, &t);
-        else
-            fetch_taps<1, 1>(&found, frame->texture[2], texture, taps, &s, &t);
-        add_channels(sum, found, far ? far_share : 1 - far_share);
-    }
+    sample_taps taps = {grid, turns_of(scene.shares_taps), (u + 0.5F) * texture.per_column,
+                        (v + 0.5F) * texture.per_row,
+                        leaves && grid.major.count <= 4 ? (float)plane->box.bottom : 0};
+    taps.grid.major.step_x *= texture.per_column;
+    taps.grid.minor.step_x *= texture.per_column;
+    taps.grid.major.step_y *= texture.per_row;
+    taps.grid.minor.step_y *= texture.per_row;
+    /* Unless a texture's place among the parameters is a constant, the compiler loops round each fetch. */
+    if (index == 0 && scene.job->source.plane[0].channels == 1)
+        *sum = sum_fetched_taps<1>(texture_of_plane(frame, 0), taps);
+    else if (index == 0)
+        *sum = sum_fetched_taps<4>(texture_of_plane(frame, 0), taps);
+    else if (index == 1)
+        *sum = sum_fetched_taps<2>(texture_of_plane(frame, 1), taps);
+    else
+        *sum = sum_fetched_taps<1>(texture_of_plane(frame, 2), taps);
+    *sum = channels_scaled(*sum, tap_unit(grid) * texture.unit);
     return true;
 }
 

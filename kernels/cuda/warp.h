@@ -18,7 +18,7 @@ static inline bool takes_textures(const warp_job *job, const warp_frame *frames)
      * frame float cannot hit the middle of a row. */
     const bool has_deep_kernel = !job->rig.count && job->source.sample == SST_SAMPLE_U16 &&
                                  job->source.depth == 16 && !job->color.joint &&
-                                 frames->planes.height <= 4608;
+                                 frames->planes.height <= 8192;
     return half_taps(job->filter) == 1 && (!is_deep(job) || has_deep_kernel);
 }
 

@@ -72,10 +72,9 @@ template <int CHANNELS> DEVICE_FN channels fetch(plane_texture from, float s, fl
     if constexpr (FETCHES_ROW_BY_ROW) {
         const float row = real_divide(t, from.per_row) - 0.5F;
         const float upper = floorf(row);
-        const float middle = 0.5F + 1.0F / 1024; /* The hardware would take a hair less for the row above. */
-        channels found = channels_scaled(
-            fetch_once<CHANNELS>(from.object, s, (upper + middle) * from.per_row), 1 - (row - upper));
-        add_channels(&found, fetch_once<CHANNELS>(from.object, s, (upper + 1 + middle) * from.per_row),
+        channels found = channels_scaled(fetch_once<CHANNELS>(from.object, s, (upper + 0.5F) * from.per_row),
+                                         1 - (row - upper));
+        add_channels(&found, fetch_once<CHANNELS>(from.object, s, (upper + 1.5F) * from.per_row),
                      row - upper);
         return found;
     } else {

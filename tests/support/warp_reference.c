@@ -158,12 +158,8 @@ static double code_of_signal(const trial *job, const double source[4], int chang
     return code_of(signal[job->component], &job->dst, job->component, &job->recipe->params.conversion);
 }
 
-/* What the output holds for a direction; NULL is none. */
-static estimate exact_code(const trial *job, const ray *direction)
+static estimate code_at_spot(const trial *job, spot at)
 {
-    spot at;
-    if (!direction || !(optics_see(&job->from, *direction, &at) || (job->rimless && !isnan(at.x))))
-        return (estimate){code_of(0, &job->dst, job->component, &job->recipe->params.conversion), 0};
     double signal[4] = {0, 0, 0, 1};
     double rounding[4] = {0};
     double slack = 0;
@@ -182,6 +178,15 @@ static estimate exact_code(const trial *job, const ray *direction)
             slack += fmax(fabs(code_of_signal(job, signal, c, rounding[c]) - code),
                           fabs(code_of_signal(job, signal, c, -rounding[c]) - code));
     return (estimate){code, slack};
+}
+
+/* What the output holds for a direction; NULL is none. */
+static estimate exact_code(const trial *job, const ray *direction)
+{
+    spot at;
+    if (!direction || !(optics_see(&job->from, *direction, &at) || (job->rimless && !isnan(at.x))))
+        return (estimate){code_of(0, &job->dst, job->component, &job->recipe->params.conversion), 0};
+    return code_at_spot(job, at);
 }
 
 /* A step from the true position, in source pixels. */
@@ -230,7 +235,11 @@ static bool grid_reaches(search *state, const trial *job, ray direction, int hal
             spot at;
             const bool exists = take_step(&job->from, &moved, step);
             state->covered |= exists && optics_see(&job->from, moved, &at);
-            const estimate code = exact_code(job, exists ? &moved : NULL);
+            /* Past an orthographic rim there are positions, but no directions. */
+            const bool past_rim = job->rimless && !exists && optics_see(&job->from, direction, &at);
+            const estimate code =
+                past_rim ? code_at_spot(job, (spot){at.x + step.across, at.y + step.along, at.cell})
+                         : exact_code(job, exists ? &moved : NULL);
             const double error = code.value - state->got, allowed = code.slack + value_tolerance(job);
             state->below = (state->below && continuous) || error <= allowed;
             state->above = (state->above && continuous) || error >= -allowed;

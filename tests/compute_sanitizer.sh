@@ -4,8 +4,8 @@
 # Runs the CUDA cases of the test programs, or of those named, under compute-sanitizer's memcheck, racecheck and
 # initcheck: one job for each tool and case, JOBS at a time. Logs go to compute-sanitizer/.
 #
-# TOOLS names other tools, and LIMIT the seconds after which a job is stopped and counted as unfinished. Every round
-# of every case takes about an hour, and SST_TEST_ROUNDS=4 a few minutes.
+# TOOLS names other tools, and LIMIT the seconds after which a job is stopped and counted as unfinished.
+# SST_TEST_ROUNDS=4 takes a sample of the rounds of each case, and about ten minutes on an H100.
 set -euo pipefail
 export logs=compute-sanitizer LIMIT=${LIMIT:-600}
 read -ra tools <<<"${TOOLS:-memcheck racecheck initcheck}"

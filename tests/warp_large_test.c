@@ -2,6 +2,8 @@
  */
 #include "tests/support/warp_reference.h"
 
+#include <math.h>
+
 enum { SIDE = 512, SAMPLES = 8000 };
 
 static void check_and_free(shot output, const shot *input, sst_filter filter)
@@ -69,6 +71,44 @@ START_TEST(very_large_views_are_accurate_and_whole)
 }
 END_TEST
 
+static void assert_shows_waves(const shot *output, const shot *input, int component)
+{
+    const sst_view view = shot_view(output);
+    const optics lens = optics_of_output(&view);
+    const lattice columns = lattice_of(&output->image, component, false);
+    const lattice rows = lattice_of(&output->image, component, true);
+    for (int i = 0; i < columns.count * rows.count; i++) {
+        const int x = i % columns.count, y = i / columns.count;
+        ray direction = {0};
+        (void)optics_ray(
+            &lens, optics_spot(&lens, columns.first + x * columns.spacing, rows.first + y * rows.spacing),
+            &direction);
+        const double error =
+            picture_get(&output->image, component, x, y) - waves_code(input, direction, component);
+        if (fabs(error) > 16)
+            ck_abort_msg("component %d is off by %g at %d, %d", component, error, x, y);
+    }
+}
+
+/* Where a view shrinks, two of the GPU's kernels share the samples round the poles. */
+START_TEST(shrunk_views_are_whole_round_the_poles)
+{
+    static const sst_camera poses[] = {
+        {.yaw = 30, .pitch = 20, .roll = 10}, {.pitch = 1}, {.roll = 90}, {.pitch = 85, .fov = 140}};
+    shot input = shot_shaped(_i % 3 ? SST_FORMAT_NV12 : SST_FORMAT_YUV422P, SIDE + 64, (sst_camera){0});
+    shot_paint_waves(&input);
+    const sst_camera pose = poses[_i / 2];
+    const sst_size size = pose.fov > 0 ? (sst_size){801, 651} : (sst_size){1031, 515};
+    shot output = shot_new(input.image.frame.format, size.width, size.height, PLACED_ALIGNED, pose);
+    shot_fill(&output, (double[4]){0});
+    run_warp(&output, &input, &(sst_warp_params){.filter = _i % 2 ? SST_FILTER_CUBIC : SST_FILTER_LINEAR});
+    for (int c = 0; c < 3; c++)
+        assert_shows_waves(&output, &input, c);
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
 /* A strip round the equator has the pixels per degree of the widest panorama, without its memory. */
 START_TEST(the_widest_frames_keep_their_precision)
 {
@@ -90,6 +130,7 @@ int main(void)
         {every_projection_goes_to_a_panorama, ON_BOTH, PROJECTION_COUNT},
         {common_views_of_video_are_accurate, ON_BOTH, 3},
         {very_large_views_are_accurate_and_whole, ON_GPU, 2},
+        {shrunk_views_are_whole_round_the_poles, ON_GPU, 8},
         {the_widest_frames_keep_their_precision, ON_BOTH, 1},
     };
     return RUN_CASES(cases);

@@ -38,8 +38,8 @@ sst_status sst_warp_create(sst_warp **warp, const sst_warp_params *params);
 /* Renders `count` views of `input`, under the contract in frame.h. The outputs share one format and colour,
  * which may differ from the input's; their sizes and cameras are free. Use sst_frame_view to render to tiles
  * of one frame, and sst_frame_tensor for a batch of an NCHW tensor. What the input does not see is black,
- * and transparent where there is alpha. No two outputs may share a byte. On the GPU, about 18 views, or eyes
- * of stereo views, go into one launch. */
+ * and transparent where there is alpha. No two outputs may share a byte. On the GPU, about 16 views, or eyes
+ * of stereo views, go into one launch; anti-aliasing a pole, or a small view, may add a second. */
 sst_status sst_warp_run(sst_warp *warp, const sst_view *outputs, int count, const sst_view *input,
                         sst_stream stream);
 

@@ -116,6 +116,7 @@ static void sweep_ratios(sweep_case base)
         base.source.coarseness = shrink / 4;
         run_view(base, flat_view(base.source.width, 0.38 / shrink));
     }
+    run_view(base, sphere_view(&base.source, 1 / 2.0));
     run_view(base, sphere_view(&base.source, 1 / 8.0));
 }
 

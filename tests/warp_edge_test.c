@@ -160,6 +160,34 @@ START_TEST(any_shapes_give_the_colour_or_black)
 }
 END_TEST
 
+/* In views this coarse, a ray next to a sample's own lies a quarter turn from the middle of a face. */
+START_TEST(grazing_rays_leave_a_flat_colour_flat)
+{
+    static const struct {
+        sst_projection from;
+        sst_size source, size;
+        sst_camera to;
+    } views[] = {
+        {SST_PROJECTION_EQUIRECT,
+         {40, 20},
+         {17, 17},
+         {SST_PROJECTION_EAC, .pitch = 170.089236, .roll = -153.693014}},
+        {SST_PROJECTION_CUBE_6X1, {238, 119}, {1, 25}, {.yaw = 86.272319, .pitch = 90.0089379}},
+    };
+    const sst_format format = _i ? SST_FORMAT_YUV422P16 : SST_FORMAT_YUV420P;
+    const double colour[4] = {200, 200, 200};
+    shot input = shot_new(format, views[_i].source.width, views[_i].source.height, PLACED_ALIGNED,
+                          (sst_camera){.projection = views[_i].from});
+    shot output = shot_new(format, views[_i].size.width, views[_i].size.height, PLACED_ALIGNED, views[_i].to);
+    input.image.frame.color.siting = _i ? SST_SITING_TOP_LEFT : SST_SITING_CENTER;
+    shot_fill(&input, colour);
+    run_warp(&output, &input, NULL);
+    assert_filled(&output.image, colour);
+    shot_free(&input);
+    shot_free(&output);
+}
+END_TEST
+
 START_TEST(a_small_pitch_puts_no_sky_in_the_floor)
 {
     shot input = shot_new(SST_FORMAT_GRAY8, 512, 256, PLACED_ALIGNED, (sst_camera){0});
@@ -255,6 +283,7 @@ int main(void)
         {a_view_of_the_seam_has_no_dark_column, ON_BOTH, 2 * FILTER_COUNT},
         {whole_spheres_have_no_gaps, ON_BOTH, 5 * FILTER_COUNT},
         {any_shapes_give_the_colour_or_black, ON_BOTH, 200},
+        {grazing_rays_leave_a_flat_colour_flat, ON_BOTH, 2},
         {a_small_pitch_puts_no_sky_in_the_floor, ON_BOTH, 2 * FILTER_COUNT},
         {round_trips_through_a_cube_do_not_creep, ON_BOTH, 1},
         {what_the_lens_does_not_see_is_black, ON_BOTH, 4 * FILTER_COUNT},

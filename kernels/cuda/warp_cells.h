@@ -72,8 +72,12 @@ static __global__ void __launch_bounds__(BLOCK_WARPS<way> *TEAM_SIZE, std::is_sa
     const int warp = team_least((int)threadIdx.x / TEAM_SIZE); /* Shows the compiler that it is uniform. */
     const pixel_box whole =
         pixels_of_warp<BLOCK_WARPS<way>>(warp, &own->view, own->deal, launch.zone_block_rows);
-    if (team_any(box_is_empty(whole)))
+    if (team_any(box_is_empty(whole))) {
+        /* Even if it has nothing to do, the kernel must not end before the earlier one. */
+        if (!(blockIdx.x | blockIdx.y | blockIdx.z))
+            wait_for_earlier_kernel();
         return;
+    }
     const tile_room room = {warp * launch.tile_size, warp * launch.tile_size + own->deal.tile_size};
     cell_scratch *scratch = &block_scratch[warp];
     step_walk(scratch, [&](cell_walk *walk) {

@@ -73,11 +73,11 @@ template <int WARPS>
 DEVICE_FN pixel_box pixels_of_warp(unsigned warp, const warp_view *view, const view_deal &deal,
                                    int zone_block_rows)
 {
+    if (deal.by_samples == SAMPLES_EVERYWHERE)
+        return {};
     const int turn = (int)blockIdx.y - zone_block_rows;
     if (turn < 0)
         return pixels_in_zone<WARPS>((int)warp, view, &deal);
-    if (deal.by_samples == SAMPLES_EVERYWHERE)
-        return {};
     const int block_height = deal.height * (WARPS / BLOCK_COLUMNS);
     const int turns = subsampled(view->model.height, lowest_bit(block_height));
     const unsigned left = (blockIdx.x * BLOCK_COLUMNS + warp % BLOCK_COLUMNS) * deal.width;

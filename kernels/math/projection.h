@@ -15,6 +15,7 @@ MATH_FN bool pixel_to_ray(const camera_model *m, int face, real x, real y, vec3 
     if (m->layout == LAYOUT_EAC && face > FACE_INDEX_MASK) {
         const real slope_x = face & FACE_PAD_X ? u * (4 / REAL_PI) : real_divide(local.x, local.z);
         const real slope_y = face >= FACE_PAD_TOP ? v * (4 / REAL_PI) : real_divide(local.y, local.z);
+        valid = valid && local.z > 0;
         local = vec3_of(slope_x, slope_y, 1);
     }
     *ray = face_to_camera(m, face, local);

@@ -96,7 +96,9 @@ MATH_FN part_line part_line_for(sst_filter filter, float bend, float rows)
 {
     const float most_divisions = 24;
     const bool linear = filter == SST_FILTER_LINEAR;
-    if (!(bend > (linear ? 0.2F : 0.1F)) || rows < (linear ? STRETCH_FULL : LONG_FOOTPRINT)) {
+    /* Past DENSE_STRETCH detail aliases anyway, and parts would undo that bound on the taps. */
+    const bool suits_parts = linear ? rows >= STRETCH_FULL : rows >= LONG_FOOTPRINT && rows <= DENSE_STRETCH;
+    if (!suits_parts || !(bend > (linear ? 0.2F : 0.1F))) {
         const part_line whole = {1, 1, EXACT_LEEWAY + 0.8F * min_float(bend, 0.2F)};
         return whole;
     }

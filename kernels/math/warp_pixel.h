@@ -17,6 +17,12 @@ COLD_FN sighting sight_ray(const warp_job *job, bool rig, int layer, vec3 ray)
     return seen;
 }
 
+/* A ray that grazes a face lands so far away that float could not tell its taps apart. */
+MATH_FN float bounded_step(float step)
+{
+    return clamp_float(step, -1e4F, 1e4F);
+}
+
 MATH_FN jacobian steps_at(const warp_job *job, bool rig, int layer, const ray_bundle *bundle,
                           const sample_parts *parts, sighting seen)
 {
@@ -27,12 +33,12 @@ MATH_FN jacobian steps_at(const warp_job *job, bool rig, int layer, const ray_bu
     const sighting across = sight_ray(job, rig, layer, bundle->ray[1]);
     const sighting down = sight_ray(job, rig, layer, bundle->ray[2]);
     if (across.score > -REAL_HUGE) {
-        steps.across_x = nearest_turn(across.x - seen.x, 0, period);
-        steps.across_y = across.y - seen.y;
+        steps.across_x = bounded_step(nearest_turn(across.x - seen.x, 0, period));
+        steps.across_y = bounded_step(across.y - seen.y);
     }
     if (down.score > -REAL_HUGE) {
-        steps.down_x = nearest_turn(down.x - seen.x, 0, period);
-        steps.down_y = down.y - seen.y;
+        steps.down_x = bounded_step(nearest_turn(down.x - seen.x, 0, period));
+        steps.down_y = bounded_step(down.y - seen.y);
     }
     return jacobian_scaled(steps, real_divide(parts->across.size, bundle->across),
                            real_divide(parts->down.size, bundle->down), 1, 1);

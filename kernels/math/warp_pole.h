@@ -176,7 +176,8 @@ COLD_FN channels filter_round_pole(warp_scene scene, int index, const warp_grid 
                              SST_FILTER_LANCZOS);
     }
     found = pooled(found, scene.shares_taps);
-    /* A plane of a sample or two may have none under the filter. */
-    return found.total > 0 ? weighted_mean(found)
-                           : load_clamped(&reader, (int)shape.middle_column, (int)pole);
+    /* A plane of a few samples may have none under the filter, or only some whose weights cancel. */
+    return 4 * found.total * (float)step > shape.per_radian
+               ? weighted_mean(found)
+               : load_clamped(&reader, (int)shape.middle_column, (int)pole);
 }

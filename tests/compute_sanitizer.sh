@@ -27,7 +27,7 @@ run_job() {
     local tool=$1 program=$2 name=$3 status=0 verdict=failed extra=()
     local log=$logs/$tool-${program##*/}-$name.log
     # Racecheck loses track of launches from many threads at once.
-    [[ $tool != racecheck || $program != *concurrency_test ]] || extra=(--force-blocking-launches)
+    [[ $tool != racecheck || ! $program-$name =~ concurrency|stress|threads ]] || extra=(--force-blocking-launches)
     # Tests make CUDA calls fail on purpose, and check every status themselves. FFmpeg and GStreamer download
     # padding, and buffers that are yet to be written.
     SST_TEST_ONLY="cuda: $name" SST_TEST_EFFORT=brief SST_REQUIRE_CUDA=1 timeout -k 5 "$LIMIT" \

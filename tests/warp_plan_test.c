@@ -122,7 +122,10 @@ static bool same_pixels(const sst_frame *one, const sst_frame *other)
     return true;
 }
 
-enum { THREAD_FRAMES = 1000 };
+static int thread_frames(void)
+{
+    return test_memory == SST_MEMORY_CUDA ? repeats(30, 1000) : 1000;
+}
 
 /* Check's assertions are for the main thread, so this one only counts. */
 static void *warp_many_frames(void *argument)
@@ -134,7 +137,7 @@ static void *warp_many_frames(void *argument)
     sst_stream stream = NULL;
     if (on_gpu && sst_stream_create(&stream) != SST_OK)
         return NULL;
-    for (int i = 0; i < THREAD_FRAMES; i++) {
+    for (int i = 0; i < thread_frames(); i++) {
         if (sst_warp_run(self->made.warp, &output, 1, &input, stream) != SST_OK ||
             (on_gpu && (sst_frame_download(&self->result, &output.frame, stream) != SST_OK ||
                         sst_stream_wait(stream) != SST_OK)))
@@ -159,35 +162,37 @@ START_TEST(threads_do_not_disturb_each_other)
     for (int i = 0; i < 2; i++)
         ck_assert_int_eq(pthread_join(threads[i], NULL), 0);
     for (int i = 0; i < 2; i++) {
-        ck_assert_int_eq(workers[i].right_frames, THREAD_FRAMES);
+        ck_assert_int_eq(workers[i].right_frames, thread_frames());
         sst_frame_free(&workers[i].result);
         setup_free(&workers[i].made);
     }
 }
 END_TEST
 
-/* Warps thousands of aligned frames, each of one grey, twice over and without waiting in between. */
+/* Warps more aligned frames than a cache holds, each of one grey, twice over and without waiting in between.
+ */
 static void warp_many_distinct_frames(sst_warp *warp)
 {
-    enum { FRAMES = 3000, ROWS = 8 };
-    picture sources = picture_new(SST_FORMAT_GRAY8, 64, FRAMES * ROWS, PLACED_PACKED);
-    picture results = picture_new(SST_FORMAT_GRAY8, 8, 2 * FRAMES * 4, PLACED_ALIGNED);
+    enum { ROWS = 8 };
+    const int frames = repeats(300, 3000);
+    picture sources = picture_new(SST_FORMAT_GRAY8, 64, frames * ROWS, PLACED_PACKED);
+    picture results = picture_new(SST_FORMAT_GRAY8, 8, 2 * frames * 4, PLACED_ALIGNED);
     sst_frame aligned;
-    assert_ok(sst_frame_alloc(&aligned, SST_FORMAT_GRAY8, 64, FRAMES * ROWS, test_memory));
-    for (int y = 0; y < FRAMES * ROWS; y++)
+    assert_ok(sst_frame_alloc(&aligned, SST_FORMAT_GRAY8, 64, frames * ROWS, test_memory));
+    for (int y = 0; y < frames * ROWS; y++)
         memset((char *)sources.host.plane[0].data + y * sources.host.plane[0].pitch, y / ROWS % 251, 64);
     picture_send(&sources);
     assert_ok(sst_crop(&aligned, &sources.frame, NULL, test_stream));
-    for (int i = 0; i < 2 * FRAMES; i++) {
+    for (int i = 0; i < 2 * frames; i++) {
         sst_view input = {0}, output = {.camera.fov = 20};
-        if (sst_frame_view(&input.frame, &aligned, (sst_rect){0, i % FRAMES * ROWS, 64, ROWS}) != SST_OK ||
+        if (sst_frame_view(&input.frame, &aligned, (sst_rect){0, i % frames * ROWS, 64, ROWS}) != SST_OK ||
             sst_frame_view(&output.frame, &results.frame, (sst_rect){0, 4 * i, 8, 4}) != SST_OK ||
             sst_warp_run(warp, &output, 1, &input, test_stream) != SST_OK)
             ck_abort_msg("frame %d: %s", i, sst_last_error());
     }
     picture_fetch(&results);
-    for (int i = 0; i < 2 * FRAMES; i++)
-        assert_rows_hold(&results, 0, 4 * i, 4 * i + 4, i % FRAMES % 251);
+    for (int i = 0; i < 2 * frames; i++)
+        assert_rows_hold(&results, 0, 4 * i, 4 * i + 4, i % frames % 251);
     sst_frame_free(&aligned);
     picture_free(&sources);
     picture_free(&results);
@@ -284,7 +289,7 @@ END_TEST
 /* Launches overlap, yet each must see all that the one before it wrote, and nothing older in a cache. */
 START_TEST(each_warp_reads_what_the_last_one_wrote)
 {
-    enum { TURNS = 40 };
+    const int turns = repeats(4, 40);
     const sst_warp_params params = {.filter = _i ? SST_FILTER_CUBIC : SST_FILTER_NEAREST,
                                     .no_antialias = true};
     shot noise = shot_noise(SST_FORMAT_NV12, 1024, 512, PLACED_ALIGNED, (sst_camera){0});
@@ -295,7 +300,7 @@ START_TEST(each_warp_reads_what_the_last_one_wrote)
         both[1] = shot_new(SST_FORMAT_NV12, 1024, 512, PLACED_ALIGNED, (sst_camera){0});
         sst_warp *warp = NULL;
         assert_ok(sst_warp_create(&warp, &params));
-        for (int turn = 0; turn < TURNS; turn++) {
+        for (int turn = 0; turn < turns; turn++) {
             shot last = turn ? both[!(turn % 2)] : noise;
             last.camera = (sst_camera){.yaw = 7.3 * turn};
             queue_warp(warp, &both[turn % 2], &last);

@@ -60,6 +60,7 @@ template <typename way, bool RIG>
 static __global__ void __launch_bounds__(BLOCK_WARPS<way> *TEAM_SIZE, std::is_same_v<way, by_texture> ? 3 : 5)
     cell_kernel(const __grid_constant__ warp_launch launch)
 {
+    /* NOLINTNEXTLINE(bugprone-dynamic-static-initializers): shared memory is never initialised. */
     __shared__ cell_scratch block_scratch[BLOCK_WARPS<way>];
     const launched_view *own = launch.view_at(blockIdx.z);
     const warp_scene scene = {&launch.job, launch.frame, &own->view, std::is_same_v<way, by_texture>, false};

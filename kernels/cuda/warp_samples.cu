@@ -89,7 +89,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 3)
     sample_kernel(const __grid_constant__ warp_launch launch)
 {
     __shared__ int2 left_over[BLOCK_THREADS];
-    __shared__ int left_count;
+    __shared__ unsigned left_count;
     const launched_view *own = launch.view_at(blockIdx.z);
     const warp_grid *grid = &launch.job.grid[blockIdx.y];
     const float linear_effort = launch.frame[0].texture[0] ? 1300 : 500;
@@ -102,7 +102,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 3)
     wait_for_earlier_kernel();
     /* Both stages share one loop, and so one copy of the code. */
     warp_scene scene = {&launch.job, launch.frame, &own->view, LINEAR, false};
-    for (int next = (int)threadIdx.x / TEAM_SIZE;; next += BLOCK_THREADS / TEAM_SIZE) {
+    for (unsigned next = threadIdx.x / TEAM_SIZE;; next += BLOCK_THREADS / TEAM_SIZE) {
         if (has_sample) {
             const exact_sample sample = aim_sample(scene, false, grid, place.x, place.y);
             if (!scene.shares_taps && sample.parts.down.count &&

@@ -60,9 +60,9 @@ typedef struct tap_turns {
 
 MATH_FN tap_turns turns_of(bool shared)
 {
-    const tap_turns all = {0, 1};
-    const tap_turns own = {TEAM_RANK, TEAM_STRIDE};
-    return MAY_SHARE_TAPS && shared ? own : all;
+    const bool in_turns = MAY_SHARE_TAPS && shared;
+    const tap_turns turns = {in_turns ? TEAM_RANK : 0, in_turns ? TEAM_STRIDE : 1};
+    return turns;
 }
 
 /* Completes a sum whose terms the team may have shared out. */

@@ -35,7 +35,7 @@ static inline direct_plan plan_direct(const warp_job *job, const warp_frame *fra
     plan.unit = textured ? texture_unit(&job->source) : tile_unit;
     plan.longest_prefetch = job->antialias ? 256 : 96;
     layer_plane plane[SST_MAX_PLANES] = {};
-    for (int p = 0; p < min_int(job->source.planes, SST_MAX_PLANES); p++) {
+    for (int p = 0; p < job->source.planes; p++) {
         plane[p] = plane_of_layer(scene, false, 0, p, 0, 0);
         plan.to_samples[p] = {plane[p].scale_x, plane[p].offset_x, plane[p].scale_y, plane[p].offset_y};
     }

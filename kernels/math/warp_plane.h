@@ -60,8 +60,11 @@ typedef struct tap_turns {
 
 MATH_FN tap_turns turns_of(bool shared)
 {
-    const bool in_turns = MAY_SHARE_TAPS && shared;
-    const tap_turns turns = {in_turns ? TEAM_RANK : 0, in_turns ? TEAM_STRIDE : 1};
+    tap_turns turns = {0, 1};
+    if (MAY_SHARE_TAPS && shared) {
+        turns.first = TEAM_RANK;
+        turns.stride = TEAM_STRIDE;
+    }
     return turns;
 }
 
@@ -88,6 +91,8 @@ MATH_FN layer_plane plane_of_layer(warp_scene scene, bool rig, int layer, int pl
 {
     const warp_job *job = scene.job;
     const warp_planes *planes = &layer_frame(scene, rig, layer)->planes;
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): no format has more planes than there is room for.
+     */
     const int shift_x = job->source.plane[plane].shift_x;
     const int shift_y = job->source.plane[plane].shift_y;
     const int left = layer_left(scene, rig);

@@ -91,8 +91,7 @@ MATH_FN layer_plane plane_of_layer(warp_scene scene, bool rig, int layer, int pl
 {
     const warp_job *job = scene.job;
     const warp_planes *planes = &layer_frame(scene, rig, layer)->planes;
-    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): no format has more planes than there is room for.
-     */
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): every plane of a format has a place. */
     const int shift_x = job->source.plane[plane].shift_x;
     const int shift_y = job->source.plane[plane].shift_y;
     const int left = layer_left(scene, rig);

@@ -5,19 +5,20 @@
 # initcheck: one job for each tool and case, JOBS at a time. Logs go to compute-sanitizer/.
 #
 # TOOLS names other tools, and LIMIT the seconds after which a job is stopped and counted as unfinished.
-# SST_TEST_ROUNDS=4 takes a sample of the rounds of each case, and about ten minutes on an H100.
+# SST_TEST_ROUNDS=4 takes a sample of the rounds of each case, and over ten minutes on an H100.
 set -euo pipefail
 export logs=compute-sanitizer LIMIT=${LIMIT:-600}
 read -ra tools <<<"${TOOLS:-memcheck racecheck initcheck}"
 programs=("$@")
 (($#)) || programs=(tests/*_test)
 
-# Prints the places in our kernels that a log blames. The crop loads whole 16-byte words, so at a row's end it reads
+# Prints what a log reports, with where it happened. The crop loads whole 16-byte words, so at a row's end it reads
 # padding, which it drops. Only GStreamer's buffers and the rows of the limits' test leave that uninitialised.
 # shellcheck disable=SC2317 # xargs calls it.
 findings() {
     local log=$1 expected='^$'
-    [[ $log != */initcheck-element_* && $log != */initcheck-limits_* ]] || expected='read of size 16 bytes.* \(copy_kernel<\|load_source(\)'
+    [[ $log != */initcheck-element_* && $log != */initcheck-limits_* ]] ||
+        expected='read of size 16 bytes.* \(copy_kernel<\|load_source(\)'
     awk '/^========= [A-Z]/ && !/COMPUTE-SANITIZER|SUMMARY/ { title = $0; getline; print title, $0 }' "$log" |
         grep -v "$expected"
 }
@@ -26,8 +27,9 @@ findings() {
 run_job() {
     local tool=$1 program=$2 name=$3 status=0 verdict=failed extra=()
     local log=$logs/$tool-${program##*/}-$name.log
-    # Racecheck loses track of launches from many threads at once.
-    [[ $tool != racecheck || ! $program-$name =~ concurrency|stress|threads ]] || extra=(--force-blocking-launches)
+    # Racecheck loses track of launches from many threads, and even so may say that it has: run such a job again.
+    [[ $tool != racecheck || ! $program-$name =~ concurrency|stress|threads ]] ||
+        extra=(--force-blocking-launches --racecheck-num-workers 1 --force-synchronization-limit 1)
     # Tests make CUDA calls fail on purpose, and check every status themselves. FFmpeg and GStreamer download
     # padding, and buffers that are yet to be written.
     SST_TEST_ONLY="cuda: $name" SST_TEST_EFFORT=brief SST_REQUIRE_CUDA=1 timeout -k 5 "$LIMIT" \

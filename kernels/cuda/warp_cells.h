@@ -116,13 +116,13 @@ constexpr int MOST_TILE_SIZE =
 
 /* Enough for all planes of a cell at its own scale, turned by any angle. A small view takes the most that
  * there is: it leaves room on the GPU, and would wait for the cells that are cut into quarters. */
-static inline int tile_size_for(const sst_format_info *format, const warp_view *view, int most)
+static inline int tile_size_for(const sst_format_info *format, const warp_view *view)
 {
-    int size = view->model.width * view->model.height < 4000000 ? most : 0;
+    int size = view->model.width * view->model.height < 4000000 ? MOST_TILE_SIZE : 0;
     for (int p = 0; p < format->planes; p++)
         size += 5400 * format->plane[p].channels * format->sample_size >>
                 (format->plane[p].shift_x + format->plane[p].shift_y);
-    return min_int(size, most) / 16 * 16;
+    return min_int(size, MOST_TILE_SIZE) / 16 * 16;
 }
 
 template <typename way, bool RIG>
@@ -138,7 +138,7 @@ static sst_status launch_cells(warp_launch *launch, int count, sst_stream stream
         if (deal->by_samples == SAMPLES_EVERYWHERE)
             continue;
         if (std::is_same_v<way, by_loads>)
-            deal->tile_size = (uint16_t)tile_size_for(&launch->job.source, view, MOST_TILE_SIZE);
+            deal->tile_size = (uint16_t)tile_size_for(&launch->job.source, view);
         launch->tile_size = max_int(launch->tile_size, deal->tile_size);
         columns = max_int(columns, divide_up(view->model.width, deal->width * BLOCK_COLUMNS));
         rows = max_int(rows, divide_up(view->model.height, deal->height * BLOCK_WARPS<way> / BLOCK_COLUMNS));

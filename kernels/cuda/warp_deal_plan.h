@@ -13,8 +13,10 @@ struct seen_pole {
 
 static inline int find_poles(seen_pole poles[ZONES], const warp_job *job, const warp_view *view)
 {
+    if (job->rig.count || !moves_poles(view))
+        return 0;
     int count = 0;
-    for (int side = 0; side < ZONES && !job->rig.count && moves_poles(view); side++) {
+    for (int side = 0; side < ZONES; side++) {
         seen_pole *pole = &poles[count];
         int face;
         if (!(job->input.edges & (side ? EDGE_BOTTOM_POLE : EDGE_TOP_POLE)) ||

@@ -5,7 +5,6 @@
 
 #include "kernels/math/mesh.h"
 #include "kernels/math/team.h"
-#include "kernels/math/warp_bend.h"
 #include "kernels/math/warp_filter.h"
 
 enum { CENTER_POINT = 25 };

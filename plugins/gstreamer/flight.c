@@ -2,8 +2,7 @@
 
 #include "plugins/gstreamer/cuda_memory.h"
 
-/* Waking the reaper takes longer than the work on several small ones.
- */
+/* Waking the reaper takes longer than the work on several small frames, so more of those may be in flight. */
 enum { MOST_DEPTH = 12, BYTES_IN_FLIGHT = 128 << 20 };
 
 typedef struct Slot {

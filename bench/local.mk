@@ -2,7 +2,16 @@
 EXTRA_PROGRAMS = bench/bench
 EXTRA_LTLIBRARIES = bench/libkernels.la bench/liboptics.la
 CLEANFILES += $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
-EXTRA_DIST += bench/command.sh bench/python_peers.py bench/report.py bench/stitch_hugin.sh bench/sweep.sh
+EXTRA_DIST += \
+	bench/command.sh \
+	bench/peer_cvcuda.py \
+	bench/peer_maps.py \
+	bench/peer_opencv.py \
+	bench/peer_torch.py \
+	bench/python_peers.py \
+	bench/report.py \
+	bench/stitch_hugin.sh \
+	bench/sweep.sh
 
 .PHONY: bench
 bench: bench/bench$(EXEEXT)

@@ -15,7 +15,7 @@ COLUMN = re.compile(r"(.+?) +(\d[\d.]*|WRONG|FAILED)\b")
 LIMIT = "flat copy"
 OUTLIER = 3  # Times the neighbours' cost per sample.
 # What they time is less work than an anti-aliased case, or than a stitch.
-PLAIN_PEERS = ("nppiRemap", "v360", "cv2.remap", "grid_sample")
+PLAIN_PEERS = ("nppiRemap", "v360", "cv2.remap", "cvcuda.remap", "grid_sample")
 
 
 @dataclass
@@ -43,20 +43,30 @@ class Case:
         """The best peer's time over ours; infinite with no peer."""
         return min(self.peers.values(), default=math.inf) / self.ours
 
+    def does_less(self, peer: str) -> bool:
+        """Whether the peer leaves out the anti-aliasing or the blending that we do."""
+        if peer == "nppiResize":
+            source, target = map(int, re.findall(r"(\d+)x\d+", self.name))
+            return self.name.endswith(("cubic", "lanczos")) and source > target
+        if peer == "cudascale":
+            return "antialias=false" not in self.name
+        if peer == "ffmpeg":
+            return "stitch" in self.name and "--blend none" not in self.name
+        return peer in PLAIN_PEERS and (
+            "antialiased" in self.name or self.name.startswith("stitch")
+        )
+
+    @property
+    def like_lead(self) -> float:
+        """The same as `lead`, among the peers that do as much work."""
+        like = (time for peer, time in self.peers.items() if not self.does_less(peer))
+        return min(like, default=math.inf) / self.ours
+
     @property
     def peer(self) -> str:
         """The best peer, starred if it does less work."""
         name = min(self.peers, key=self.peers.__getitem__, default="")
-        if name == "nppiResize":
-            widths = re.findall(r"(\d+)x\d+", self.name)
-            more = self.name.endswith(("cubic", "lanczos")) and int(widths[0]) > int(
-                widths[1]
-            )
-        else:
-            more = name in PLAIN_PEERS and (
-                "antialiased" in self.name or self.name.startswith("stitch")
-            )
-        return name + "*" * more
+        return name + "*" * self.does_less(name)
 
 
 def read_cases(lines: Iterable[str]) -> tuple[list[Case], list[str]]:
@@ -135,6 +145,7 @@ def print_cases(heading: str, cases: list[Case]) -> None:
             "µs",
             "Best peer",
             "Its time over ours",
+            "At equal work",
             "Share of the limit",
             "Cost beside neighbours",
         ],
@@ -144,6 +155,7 @@ def print_cases(heading: str, cases: list[Case]) -> None:
                 figure(case.ours),
                 case.peer,
                 figure(case.lead, "x"),
+                figure(case.like_lead, "x"),
                 figure(round(100 * case.limit / case.ours, 1), "%"),
                 figure(round(case.cost, 1), "x") + " (!)" * (case.cost > OUTLIER),
             ]
@@ -172,6 +184,7 @@ def print_summary(cases: list[Case]) -> None:
             "Operation",
             "Cases",
             "Best peer's time over ours",
+            "The same, at equal work",
             "Share of the limit",
             "Plan, ms",
             "First frame, ms",
@@ -181,6 +194,7 @@ def print_summary(cases: list[Case]) -> None:
                 operation,
                 str(len(group)),
                 spread((case.lead for case in group), min, "x"),
+                spread((case.like_lead for case in group), min, "x"),
                 spread((100 * case.limit / case.ours for case in group), min, "%"),
                 spread((case.plan / 1000 for case in group), max),
                 spread((case.first / 1000 for case in group), max),

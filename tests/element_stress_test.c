@@ -114,6 +114,21 @@ START_TEST(seeks_and_state_changes_come_on_top)
 }
 END_TEST
 
+/* Sinks stop first, so a source may still be asking. An answer would open the GPU again. */
+START_TEST(a_stopped_element_offers_no_pool)
+{
+    pipeline *target = pipeline_new(_i);
+    pipeline_change_state(target, GST_STATE_PAUSED);
+    g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(target->bin), "subject");
+    GstPad *sink = element->sinkpads->data;
+    g_autoptr(GstCaps) caps = gst_pad_get_current_caps(sink);
+    pipeline_change_state(target, GST_STATE_READY);
+    g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
+    ck_assert(!gst_pad_query(sink, query));
+    pipeline_free(target);
+}
+END_TEST
+
 /* Links a view's sink, a camera or a detector's branch to a new pad, lets it run, and takes it out again. */
 static void come_and_go(pipeline *target, int which)
 {
@@ -163,6 +178,7 @@ int main(void)
     const test_case cases[] = {
         {properties_and_caps_change_while_it_plays, ON_BOTH, SUBJECT_COUNT},
         {seeks_and_state_changes_come_on_top, ON_BOTH, SUBJECT_COUNT},
+        {a_stopped_element_offers_no_pool, ON_BOTH, SUBJECT_COUNT},
         {pads_come_and_go_on_top, ON_BOTH, SUBJECT_MAP + 1},
     };
     return RUN_ELEMENT_CASES(cases);

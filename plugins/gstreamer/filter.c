@@ -1,6 +1,7 @@
 #include "plugins/gstreamer/filter.h"
 
 #include "plugins/gstreamer/metadata.h"
+#include "plugins/gstreamer/pads.h"
 
 G_DEFINE_ABSTRACT_TYPE(PanoFilter, pano_filter, GST_TYPE_BASE_TRANSFORM)
 
@@ -159,6 +160,8 @@ static gboolean src_event(GstBaseTransform *base, GstEvent *event)
 
 static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
+    if (pano_query_comes_too_late(base->sinkpad, query))
+        return FALSE;
     return pano_engine_answer(&((PanoFilter *)base)->engine, query) ||
            (direction == GST_PAD_SINK &&
             pano_caps_answer(GST_ELEMENT(base), class_of(base)->changes, query)) ||

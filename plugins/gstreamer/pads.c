@@ -54,3 +54,12 @@ void pano_pads_as_children(gpointer interface, gpointer unused G_GNUC_UNUSED)
     proxy->get_child_by_index = pad_by_index;
     proxy->get_children_count = count_pads;
 }
+
+/* The query holds the stream lock, which the change of state waits for once it has set this flag. */
+bool pano_query_comes_too_late(GstPad *pad, GstQuery *query)
+{
+    GST_OBJECT_LOCK(pad);
+    const bool flushing = GST_PAD_IS_FLUSHING(pad);
+    GST_OBJECT_UNLOCK(pad);
+    return flushing && GST_QUERY_IS_SERIALIZED(query);
+}

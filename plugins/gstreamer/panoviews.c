@@ -275,6 +275,8 @@ static gboolean sink_event(GstPad *sink, GstObject *parent, GstEvent *event)
 static gboolean query(GstPad *pad, GstObject *parent, GstQuery *query)
 {
     PanoViews *self = (PanoViews *)parent;
+    if (pano_query_comes_too_late(self->sink, query))
+        return FALSE;
     if (pad == self->sink && GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION) {
         g_autoptr(GPtrArray) pads = linked_pads(self);
         return prepare_pads(self, pads) == GST_FLOW_OK &&

@@ -131,10 +131,22 @@ static GstPadProbeReturn check(GstPad *pad, GstPadProbeInfo *probe, gpointer dat
     return GST_PAD_PROBE_OK;
 }
 
+/* cudadownload drops its context when it stops, and would then make a pool without one. */
+static GstPadProbeReturn refuse_late_query(GstPad *pad, GstPadProbeInfo *probe, gpointer unused G_GNUC_UNUSED)
+{
+    return GST_QUERY_IS_SERIALIZED(probe->data) && !gst_pad_is_active(pad) ? GST_PAD_PROBE_DROP
+                                                                           : GST_PAD_PROBE_OK;
+}
+
 static void watch(pipeline *self, GstElement *bin)
 {
     g_autoptr(GstElement) start = gst_bin_get_by_name(GST_BIN(bin), "start");
     g_autoptr(GstElement) end = gst_bin_get_by_name(GST_BIN(bin), "end");
+    g_autoptr(GstElement) download = gst_bin_get_by_name(GST_BIN(bin), "download");
+    if (download)
+        gst_pad_add_probe(download->sinkpads->data,
+                          GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH, refuse_late_query,
+                          NULL, NULL);
     if (start)
         gst_pad_add_probe(start->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, paint, NULL, NULL);
     if (end)
@@ -172,8 +184,9 @@ char *source_description(void)
 
 char *sink_description(void)
 {
-    return g_strdup_printf("%s ! capsfilter caps=video/x-raw,format=NV12 ! fakesink name=end sync=false",
-                           from_device());
+    return g_strdup_printf(
+        "%s name=download ! capsfilter caps=video/x-raw,format=NV12 ! fakesink name=end sync=false",
+        from_device());
 }
 
 GstElement *pipeline_add(pipeline *self, const char *description)

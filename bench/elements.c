@@ -36,6 +36,9 @@ static const sweep_case sweep_cases[] = {
     {"panocrop x=960 y=420 width=1920 height=1080", {"videocrop left=960 top=420 right=960 bottom=420"}},
     {"panoscale width=1920 height=1080",
      {"videoscale n-threads=0 method=bilinear2 ! " FULL_HD, "cudascale ! " FULL_HD}},
+    {"panoscale width=1920 height=1080 antialias=false",
+     {"videoscale n-threads=0 method=bilinear ! " FULL_HD, "cudascale ! " FULL_HD}},
+    {"identity drop-allocation=true ! panoscale width=1920 height=1080", {NULL}},
     {"panolut", {NULL}},
     {"panowarp yaw=190 fov=90 width=1920 height=1080", {NULL}},
     {"panowarp yaw=30 pitch=20 roll=10", {NULL}},
@@ -83,14 +86,31 @@ static GstPadProbeReturn count_frame(GstPad *pad G_GNUC_UNUSED, GstPadProbeInfo 
     return GST_PAD_PROBE_OK;
 }
 
+/* Unlike imagefreeze, this lets the frame come from the pool that the element offers. */
+static GstPadProbeReturn repeat_frame(GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+    const bench *run = data;
+    g_autoptr(GstPad) next = gst_pad_get_peer(pad);
+    GstFlowReturn flow = GST_FLOW_OK;
+    for (int frame = 0; frame < run->last_frame && flow == GST_FLOW_OK; frame++) {
+        GstBuffer *copy = gst_buffer_copy(probe->data);
+        GST_BUFFER_PTS(copy) = frame * GST_BUFFER_DURATION(copy);
+        flow = gst_pad_chain(next, copy);
+    }
+    return GST_PAD_PROBE_DROP;
+}
+
 static void set_up(bench *run, GstElement *pipeline, const char *words)
 {
     g_autoptr(GstElement) source = gst_bin_get_by_name(GST_BIN(pipeline), "source");
     g_autoptr(GstElement) element = gst_bin_get_by_name(GST_BIN(pipeline), "it");
+    g_autoptr(GstElement) repeater = gst_bin_get_by_name(GST_BIN(pipeline), "repeater");
     g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
     g_autoptr(GstPad) last = gst_element_get_static_pad(sink, "sink");
     if (source)
         g_object_set(source, "location", run->clip, NULL);
+    if (repeater)
+        gst_pad_add_probe(repeater->srcpads->data, GST_PAD_PROBE_TYPE_BUFFER, repeat_frame, run, NULL);
     if (element)
         gst_util_set_object_arg(G_OBJECT(element), "device", run->on_gpu ? "cuda" : "cpu");
     if (g_str_has_prefix(words, "panolut"))
@@ -152,8 +172,8 @@ static bool run_sweep(bench *run, bool on_gpu)
     run->last_frame = WARM_UP_FRAMES + (on_gpu ? 1000 : 24);
     g_autofree char *source =
         g_strdup_printf("videotestsrc num-buffers=1 ! video/x-raw,format=NV12,width=3840,height=1920 ! %s "
-                        "imagefreeze num-buffers=%d",
-                        on_gpu ? "cudaupload ! video/x-raw(memory:CUDAMemory) !" : "", run->last_frame);
+                        "identity name=repeater",
+                        on_gpu ? "cudaupload ! video/x-raw(memory:CUDAMemory) !" : "");
     bool measured = true;
     for (const sweep_case *entry = sweep_cases; entry < sweep_cases + G_N_ELEMENTS(sweep_cases); entry++) {
         g_autofree char *words = g_strconcat(entry->words, " name=it", NULL);

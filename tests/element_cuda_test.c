@@ -84,6 +84,14 @@ static void CUDART_CB wait_for_gate(void *gate)
         g_usleep(1000);
 }
 
+static void hold_up(const producer *source, int *gate)
+{
+    gst_cuda_context_push(source->context);
+    ck_assert_int_eq(cudaLaunchHostFunc(gst_cuda_stream_get_handle(source->stream), wait_for_gate, gate),
+                     cudaSuccess);
+    gst_cuda_context_pop(NULL);
+}
+
 /* Returns a grey frame that is written only once `*gate` is set. */
 static GstBuffer *produce(const producer *source, int grey, int *gate)
 {
@@ -92,8 +100,8 @@ static GstBuffer *produce(const producer *source, int grey, int *gate)
     ck_assert_int_eq(gst_buffer_pool_acquire_buffer(source->pool, &buffer, NULL), GST_FLOW_OK);
     ck_assert(gst_buffer_map(buffer, &map, GST_MAP_WRITE | GST_MAP_CUDA));
     CUstream stream = gst_cuda_stream_get_handle(source->stream);
+    hold_up(source, gate);
     gst_cuda_context_push(source->context);
-    ck_assert_int_eq(cudaLaunchHostFunc(stream, wait_for_gate, gate), cudaSuccess);
     ck_assert_int_eq(cudaMemsetAsync(map.data, grey, map.size, stream), cudaSuccess);
     gst_cuda_context_pop(NULL);
     gst_buffer_unmap(buffer, &map);
@@ -282,6 +290,42 @@ START_TEST(a_slow_consumer_on_another_stream_sees_every_frame)
 }
 END_TEST
 
+/* The element's own stream orders the producer's next write, but not the CPU's, as in the second round. */
+START_TEST(an_input_on_the_same_stream_is_held_only_for_its_upload)
+{
+    picture shape = picture_new(SST_FORMAT_NV12, WIDTH, HEIGHT, PLACED_ALIGNED);
+    producer source = producer_new(&shape);
+    g_autoptr(GstContext) context = gst_context_new_cuda_context(source.context);
+    GstHarness *harness = harness_in_context(context, "panocrop x=1001 width=128 height=64");
+    consumer sink = {.pool = pool_on(source.stream)};
+    gst_pad_add_probe(harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+                      offer_pool, &sink, NULL);
+    gst_harness_set_sink_caps_str(harness, CUDA_CAPS);
+    gst_harness_set_src_caps(harness, gst_caps_ref(source.caps));
+
+    static int gate;
+    for (int frame = 0; frame < 3; frame++) {
+        g_atomic_int_set(&gate, true);
+        g_autoptr(GstBuffer) input = produce(&source, 50 + frame, &gate);
+        if (_i)
+            gst_buffer_memset(input, 0, 50 + frame, gst_buffer_get_size(input));
+        gst_cuda_memory_sync(cuda_memory_of(input));
+        g_atomic_int_set(&gate, frame == 0);
+        hold_up(&source, &gate);
+        g_autoptr(GstBuffer) output = push_buffer(harness, &shape, gst_buffer_ref(input));
+        const int references = GST_MINI_OBJECT_REFCOUNT_VALUE(input);
+        g_atomic_int_set(&gate, true);
+        ck_assert(frame == 0 || references == 1 + _i);
+        assert_grey(harness, output, 50 + frame);
+        assert_soon_released(input);
+    }
+    gst_harness_teardown(harness);
+    gst_object_unref(sink.pool);
+    producer_free(&source);
+    picture_free(&shape);
+}
+END_TEST
+
 static bool is_pinned(GstBuffer *buffer)
 {
     GstMapInfo map;
@@ -311,6 +355,7 @@ int main(void)
         {each_pad_has_its_own_memory_on_each_device, ON_GPU, 12},
         {work_is_ordered_after_the_producer_without_waiting, ON_GPU, 2},
         {a_slow_consumer_on_another_stream_sees_every_frame, ON_GPU, 6},
+        {an_input_on_the_same_stream_is_held_only_for_its_upload, ON_GPU, 2},
         {a_chain_shares_one_context_and_one_stream, ON_GPU, 1},
         {system_memory_for_the_gpu_is_pinned_and_outlives_the_element, ON_GPU, 1},
     };

@@ -1,6 +1,8 @@
+#define _POSIX_C_SOURCE 200809L /* For nanosleep. */
 #include "kernels/cuda/runtime.h"
 
 #include "kernels/cuda/check.h"
+#include <time.h>
 
 static sst_status status_of(cudaError_t error)
 {
@@ -97,8 +99,7 @@ void cuda_stream_destroy(sst_stream stream)
 
 sst_status cuda_event_create(sst_event *event)
 {
-    return cuda_check(cudaEventCreateWithFlags(event, cudaEventDisableTiming | cudaEventBlockingSync),
-                      "create an event");
+    return cuda_check(cudaEventCreateWithFlags(event, cudaEventDisableTiming), "create an event");
 }
 
 sst_status cuda_event_record(sst_event event, sst_stream stream)
@@ -113,9 +114,16 @@ sst_status cuda_event_query(sst_event event, bool *reached)
     return state == cudaErrorNotReady ? SST_OK : cuda_check(state, "query an event");
 }
 
+/* cudaEventSynchronize would spin for the whole wait, unless the event is of the blocking kind, and each of
+ * those holds its stream up for 5 microseconds. So this spins only at first. */
 sst_status cuda_event_wait(sst_event event)
 {
-    return cuda_check(cudaEventSynchronize(event), "finish the work before an event");
+    enum { SPINS = 100, NAP_NS = 50000 };
+    cudaError_t state = cudaSuccess;
+    for (int64_t looks = 0; (state = cudaEventQuery(event)) == cudaErrorNotReady; looks++)
+        if (looks >= SPINS)
+            (void)nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    return cuda_check(state, "finish the work before an event");
 }
 
 void cuda_event_destroy(sst_event event)

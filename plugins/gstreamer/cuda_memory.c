@@ -82,6 +82,12 @@ sst_stream pano_buffer_stream(GstBuffer *buffer)
     return memory ? gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(memory)) : NULL;
 }
 
+bool pano_buffer_awaits_upload(GstBuffer *buffer)
+{
+    const GstCudaMemory *memory = cuda_memory_of(buffer);
+    return memory && GST_MEMORY_FLAG_IS_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
+}
+
 GstMapFlags pano_map_cuda(void)
 {
     return GST_MAP_CUDA;

@@ -30,6 +30,9 @@ void pano_stream_unref(PanoStream *stream);
 GstObject *pano_buffer_context(GstBuffer *buffer);
 sst_stream pano_buffer_stream(GstBuffer *buffer);
 
+/* Whether it is CUDAMemory that the CPU has written, which the next map for CUDA will upload. */
+bool pano_buffer_awaits_upload(GstBuffer *buffer);
+
 /* The flag that makes a map of CUDAMemory give GPU addresses. */
 GstMapFlags pano_map_cuda(void);
 

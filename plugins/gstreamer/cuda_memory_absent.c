@@ -57,6 +57,11 @@ sst_stream pano_buffer_stream(GstBuffer *buffer G_GNUC_UNUSED)
     return NULL;
 }
 
+bool pano_buffer_awaits_upload(GstBuffer *buffer G_GNUC_UNUSED)
+{
+    return false;
+}
+
 GstMapFlags pano_map_cuda(void)
 {
     return 0;

@@ -45,15 +45,19 @@ void pano_engine_finalize(PanoEngine *engine)
     g_mutex_clear(&engine->context_lock);
 }
 
-static void drain(PanoEngine *engine)
+void pano_engine_drain(PanoEngine *engine)
 {
-    if (engine->flight)
-        pano_flight_drain(engine->flight);
+    if (!engine->stream)
+        return;
+    pano_context_push(engine->context);
+    (void)sst_stream_wait(pano_stream_handle(engine->stream));
+    pano_flight_drain(engine->flight);
+    pano_context_pop(engine->context);
 }
 
 void pano_engine_replan(PanoEngine *engine)
 {
-    drain(engine);
+    pano_engine_drain(engine);
     if (engine->stream)
         pano_context_push(engine->context);
     pano_plans_release(&engine->plans);
@@ -109,7 +113,7 @@ void pano_engine_set_context(PanoEngine *engine, GstContext *context)
 bool pano_engine_answer(PanoEngine *engine, GstQuery *query)
 {
     if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
-        drain(engine);
+        pano_engine_drain(engine);
     if (GST_QUERY_TYPE(query) != GST_QUERY_CONTEXT)
         return false;
     g_mutex_lock(&engine->context_lock);
@@ -203,7 +207,7 @@ void pano_engine_share_stream(PanoEngine *engine, PanoStream *stream)
         pano_stream_unref(stream);
         return;
     }
-    drain(engine);
+    pano_engine_drain(engine);
     pano_stream_unref(engine->stream);
     engine->stream = stream;
     engine->stream_is_shared = true;
@@ -228,7 +232,7 @@ static bool gpu_is_faster(const PanoEngine *engine, PanoPorts ports, PanoCost co
 
 bool pano_engine_configure(PanoEngine *engine, PanoPorts ports, PanoCost cost)
 {
-    drain(engine);
+    pano_engine_drain(engine);
     PanoDevice device = engine->device;
     if (device == PANO_DEVICE_AUTO)
         device = gpu_is_faster(engine, ports, cost) && !open_gpu(engine) && probe(engine) == SST_OK
@@ -250,5 +254,5 @@ void pano_engine_update(PanoEngine *engine)
 void pano_engine_see_event(PanoEngine *engine, GstEvent *event)
 {
     if (GST_EVENT_TYPE(event) == GST_EVENT_EOS || GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP)
-        drain(engine);
+        pano_engine_drain(engine);
 }

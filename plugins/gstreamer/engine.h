@@ -88,6 +88,9 @@ void pano_engine_share_stream(PanoEngine *engine, PanoStream *stream);
 /* Takes up changed properties of the plans; before each frame. */
 void pano_engine_update(PanoEngine *engine);
 
+/* Blocks until all queued work has run, and lets go of its inputs. */
+void pano_engine_drain(PanoEngine *engine);
+
 /* Releases the plans, once their work has run. */
 void pano_engine_replan(PanoEngine *engine);
 

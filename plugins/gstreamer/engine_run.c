@@ -6,8 +6,9 @@ typedef struct Run {
     PanoPorts ports;
     int count;
     GstVideoFrame *mapped;
-    sst_frame *stored;  /* Where the buffers' pixels lie. */
-    sst_frame *working; /* The same, or their copies on the GPU. */
+    sst_frame *stored;   /* Where the buffers' pixels lie. */
+    sst_frame *working;  /* The same, or their copies on the GPU. */
+    GstBufferList *held; /* The inputs that upstream could overwrite before the GPU has read them. */
     PanoJob job;
 } Run;
 
@@ -18,6 +19,14 @@ static bool stays_on_gpu(const PanoEngine *engine, GstBuffer *buffer)
            pano_buffer_context(buffer) == engine->context;
 }
 
+/* Whoever next writes to a buffer on our own stream comes after us, unless it is the CPU, and an upload of
+ * ours reads what that wrote. */
+static bool is_ordered_by_stream(const PanoEngine *engine, GstBuffer *buffer)
+{
+    return engine->stream && pano_buffer_stream(buffer) == pano_stream_handle(engine->stream) &&
+           !pano_buffer_awaits_upload(buffer);
+}
+
 static bool map_port(Run *run, int index)
 {
     const PanoPort *port = &run->ports.port[index];
@@ -25,6 +34,8 @@ static bool map_port(Run *run, int index)
         return true;
     const bool output = index >= run->ports.inputs;
     const bool on_gpu = stays_on_gpu(run->engine, port->buffer);
+    if (!output && !is_ordered_by_stream(run->engine, port->buffer))
+        gst_buffer_list_add(run->held, gst_buffer_ref(port->buffer));
     /* The upload of this buffer's last picture may still be reading what the CPU is about to overwrite. */
     if (output && !on_gpu)
         pano_buffer_wait(port->buffer);
@@ -60,7 +71,7 @@ static sst_status stage(Run *run, int index)
     sst_frame *copy = &g_array_index(staging, sst_frame, index);
     const sst_frame *host = &run->stored[index];
     if (copy->format != host->format || copy->width != host->width || copy->height != host->height) {
-        pano_flight_drain(run->engine->flight);
+        pano_engine_drain(run->engine);
         sst_frame_free(copy);
         const sst_status status =
             sst_frame_alloc(copy, host->format, host->width, host->height, SST_MEMORY_CUDA);
@@ -72,22 +83,33 @@ static sst_status stage(Run *run, int index)
     return index < run->ports.inputs ? sst_frame_upload(copy, host, run->job.stream) : SST_OK;
 }
 
+/* Holds back later work on `waiting` until what is now queued on `earlier` has run. */
+static sst_status order_streams(PanoEngine *engine, sst_stream earlier, sst_stream waiting)
+{
+    if (earlier == waiting)
+        return SST_OK;
+    sst_status status = engine->joint ? SST_OK : sst_event_create(&engine->joint);
+    if (status == SST_OK)
+        status = sst_event_record(engine->joint, earlier);
+    return status == SST_OK ? sst_stream_wait_event(waiting, engine->joint) : status;
+}
+
+/* NULL for system memory, and for CUDAMemory that has none. */
+static sst_stream stream_of_port(const Run *run, int index)
+{
+    return run->stored[index].memory == SST_MEMORY_CUDA ? pano_buffer_stream(run->ports.port[index].buffer)
+                                                        : NULL;
+}
+
 /* An input's stream may still be writing it, and an output's may still be reading its last picture. */
 static sst_status prepare_port(Run *run, int index)
 {
-    GstBuffer *buffer = run->ports.port[index].buffer;
-    if (!buffer)
+    if (!run->ports.port[index].buffer)
         return SST_OK;
     if (run->stored[index].memory == SST_MEMORY_HOST)
         return stage(run, index);
-    sst_stream stream = pano_buffer_stream(buffer);
-    if (!stream || stream == run->job.stream)
-        return SST_OK;
-    sst_event *joint = &run->engine->joint;
-    sst_status status = *joint ? SST_OK : sst_event_create(joint);
-    if (status == SST_OK)
-        status = sst_event_record(*joint, stream);
-    return status == SST_OK ? sst_stream_wait_event(run->job.stream, *joint) : status;
+    sst_stream stream = stream_of_port(run, index);
+    return stream ? order_streams(run->engine, stream, run->job.stream) : SST_OK;
 }
 
 static sst_status queue_work(Run *run, PanoRender render, gpointer data)
@@ -104,22 +126,18 @@ static sst_status queue_work(Run *run, PanoRender render, gpointer data)
 }
 
 /* A consumer knows only the output's own stream. Where there is none, the picture has to be complete. */
-static sst_status hand_over(Run *run)
+static sst_status hand_over(const Run *run)
 {
-    GstBufferList *inputs = gst_buffer_list_new_sized((guint)run->ports.inputs);
-    for (int i = 0; i < run->ports.inputs; i++)
-        if (run->ports.port[i].buffer)
-            gst_buffer_list_add(inputs, gst_buffer_ref(run->ports.port[i].buffer));
-    sst_event done = NULL;
-    sst_status status = pano_flight_add(run->engine->flight, inputs, run->job.stream, &done);
+    sst_status status = SST_OK;
     for (int i = run->ports.inputs; i < run->count && status == SST_OK; i++) {
-        sst_stream stream = pano_buffer_stream(run->ports.port[i].buffer);
-        if (run->stored[i].memory == SST_MEMORY_HOST || !stream)
+        sst_stream stream = stream_of_port(run, i);
+        if (!stream)
             return sst_stream_wait(run->job.stream);
-        if (stream != run->job.stream)
-            status = sst_stream_wait_event(stream, done);
+        status = order_streams(run->engine, run->job.stream, stream);
     }
-    return status;
+    if (status != SST_OK || !gst_buffer_list_length(run->held))
+        return status;
+    return pano_flight_add(run->engine->flight, run->held, run->job.stream);
 }
 
 static bool run_on_gpu(Run *run, PanoRender render, gpointer data)
@@ -151,6 +169,7 @@ bool pano_engine_run(PanoEngine *engine, PanoPorts ports, PanoRender render, gpo
                mapped,
                stored,
                working,
+               gst_buffer_list_new_sized((guint)ports.inputs),
                .job = {.inputs = working, .outputs = working + ports.inputs, .plans = &engine->plans}};
 
     bool done = true;
@@ -162,6 +181,7 @@ bool pano_engine_run(PanoEngine *engine, PanoPorts ports, PanoRender render, gpo
                    : pano_check(engine->element, render(&run.job, data));
     for (int i = 0; i < count; i++)
         unmap_port(&run, i);
+    gst_buffer_list_unref(run.held);
     g_free(mapped);
     g_free(stored);
     g_free(working);

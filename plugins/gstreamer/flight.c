@@ -2,8 +2,9 @@
 
 #include "plugins/gstreamer/cuda_memory.h"
 
-/* Waking the reaper takes longer than the work on several small frames, so more of those may be in flight. */
-enum { MOST_DEPTH = 12, BYTES_IN_FLIGHT = 128 << 20 };
+/* Waking the reaper for each frame would take longer than the work on a small one. So it looks this often
+ * while any is in flight, and more small frames may be. */
+enum { LOOK_EVERY_US = 200, MOST_DEPTH = 12, BYTES_IN_FLIGHT = 128 << 20 };
 
 typedef struct Slot {
     sst_event done;
@@ -12,81 +13,101 @@ typedef struct Slot {
 
 struct PanoFlight {
     GstObject *context;
-    GThreadPool *reaper; /* One thread, so slots come free in order. */
+    GThread *reaper;
+    GMutex lock; /* Guards the rest. */
+    GCond woken;
     Slot slots[MOST_DEPTH];
-    int next;
-    GMutex lock;
-    GCond landed;
-    int count;
+    int oldest, count;
+    bool reaper_idles, ending;
 };
 
-/* A failure here is left to the streaming thread, whose next call reports it too. */
-static void reap(gpointer item, gpointer data)
+static void land_oldest(PanoFlight *flight)
 {
-    Slot *slot = item;
-    PanoFlight *flight = data;
-    pano_context_push(flight->context);
-    (void)sst_event_wait(slot->done);
-    pano_context_pop(flight->context);
-    gst_clear_buffer_list(&slot->buffers);
-
-    g_mutex_lock(&flight->lock);
+    gst_clear_buffer_list(&flight->slots[flight->oldest].buffers);
+    flight->oldest = (flight->oldest + 1) % MOST_DEPTH;
     flight->count--;
-    g_cond_broadcast(&flight->landed);
+}
+
+/* A failure here or in wait_for_at_most is left to the next frame, whose calls report it too. */
+static void land_finished(PanoFlight *flight)
+{
+    pano_context_push(flight->context);
+    bool reached = false;
+    while (flight->count &&
+           (sst_event_query(flight->slots[flight->oldest].done, &reached) != SST_OK || reached))
+        land_oldest(flight);
+    pano_context_pop(flight->context);
+}
+
+static gpointer reap(gpointer data)
+{
+    PanoFlight *flight = data;
+    g_mutex_lock(&flight->lock);
+    while (!flight->ending) {
+        flight->reaper_idles = !flight->count;
+        if (flight->reaper_idles)
+            g_cond_wait(&flight->woken, &flight->lock);
+        else if (!g_cond_wait_until(&flight->woken, &flight->lock, g_get_monotonic_time() + LOOK_EVERY_US))
+            land_finished(flight);
+    }
     g_mutex_unlock(&flight->lock);
+    return NULL;
 }
 
 static void wait_for_at_most(PanoFlight *flight, int count)
 {
-    g_mutex_lock(&flight->lock);
-    while (flight->count > count)
-        g_cond_wait(&flight->landed, &flight->lock);
-    g_mutex_unlock(&flight->lock);
+    for (; flight->count > count; land_oldest(flight))
+        (void)sst_event_wait(flight->slots[flight->oldest].done);
 }
 
 PanoFlight *pano_flight_new(GstObject *context)
 {
     PanoFlight *flight = g_new0(PanoFlight, 1);
     flight->context = context;
-    flight->reaper = g_thread_pool_new(reap, flight, 1, TRUE, NULL);
     g_mutex_init(&flight->lock);
-    g_cond_init(&flight->landed);
+    g_cond_init(&flight->woken);
+    flight->reaper = g_thread_new("pano-reaper", reap, flight);
     return flight;
 }
 
-sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_stream stream, sst_event *done)
+sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_stream stream)
 {
     const gsize fitting = BYTES_IN_FLIGHT / MAX(gst_buffer_list_calculate_size(buffers), 1);
+    g_mutex_lock(&flight->lock);
     wait_for_at_most(flight, (int)CLAMP(fitting, PANO_FLIGHT_DEPTH, MOST_DEPTH) - 1);
-    Slot *slot = &flight->slots[flight->next];
+    Slot *slot = &flight->slots[(flight->oldest + flight->count) % MOST_DEPTH];
     sst_status status = slot->done ? SST_OK : sst_event_create(&slot->done);
     if (status == SST_OK)
         status = sst_event_record(slot->done, stream);
-    if (status != SST_OK) {
-        gst_buffer_list_unref(buffers);
-        return status;
+    if (status == SST_OK) {
+        slot->buffers = gst_buffer_list_ref(buffers);
+        flight->count++;
     }
-    *done = slot->done;
-    slot->buffers = buffers;
-    flight->next = (flight->next + 1) % MOST_DEPTH;
-    g_mutex_lock(&flight->lock);
-    flight->count++;
+    if (flight->reaper_idles)
+        g_cond_signal(&flight->woken);
+    flight->reaper_idles = false;
     g_mutex_unlock(&flight->lock);
-    g_thread_pool_push(flight->reaper, slot, NULL);
-    return SST_OK;
+    return status;
 }
 
 void pano_flight_drain(PanoFlight *flight)
 {
+    g_mutex_lock(&flight->lock);
     wait_for_at_most(flight, 0);
+    g_mutex_unlock(&flight->lock);
 }
 
 void pano_flight_free(PanoFlight *flight)
 {
-    g_thread_pool_free(flight->reaper, FALSE, TRUE);
+    g_mutex_lock(&flight->lock);
+    wait_for_at_most(flight, 0);
+    flight->ending = true;
+    g_cond_signal(&flight->woken);
+    g_mutex_unlock(&flight->lock);
+    g_thread_join(flight->reaper);
     for (int i = 0; i < MOST_DEPTH; i++)
         sst_event_destroy(flight->slots[i].done);
-    g_cond_clear(&flight->landed);
+    g_cond_clear(&flight->woken);
     g_mutex_clear(&flight->lock);
     g_free(flight);
 }

@@ -236,14 +236,18 @@ libstitchstage_la_SOURCES += \
 	kernels/cuda/grade_group.h \
 	kernels/cuda/grade_rgba.h \
 	kernels/cuda/grade_yuv.h \
+	kernels/cuda/packet.h \
 	kernels/cuda/paste.cu \
 	kernels/cuda/probe.cu \
 	kernels/cuda/runtime.c \
 	kernels/cuda/scale.cu \
 	kernels/cuda/scale_chroma.cu \
 	kernels/cuda/scale_direct.cu \
+	kernels/cuda/scale_halve.cu \
 	kernels/cuda/scale_horizontal.h \
 	kernels/cuda/scale_plan.c \
+	kernels/cuda/scale_repack.cu \
+	kernels/cuda/scale_samples.h \
 	kernels/cuda/scale_taps.h \
 	kernels/cuda/scale_tile.h \
 	kernels/cuda/scale_vertical.h \

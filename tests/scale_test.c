@@ -91,6 +91,37 @@ START_TEST(yuv420_converts_to_and_from_packed_rgb)
 }
 END_TEST
 
+/* So it has for these. */
+START_TEST(packed_rgb_formats_convert_to_each_other)
+{
+    for (sst_format to = SST_FORMAT_RGB; to <= SST_FORMAT_BGRX; to++) {
+        picture src =
+            picture_noise(SST_FORMAT_RGB + _i, 4 * random_int(1, 200), random_int(1, 11), PLACED_ALIGNED);
+        check_scale(picture_new(to, src.frame.width, src.frame.height, PLACED_ALIGNED), src,
+                    &(scale_recipe){0});
+    }
+}
+END_TEST
+
+/* And for halving with four taps, at widths that are multiples of 32. */
+START_TEST(every_format_halves)
+{
+    for (int round = 0; round < 8; round++) {
+        picture src = picture_noise(_i + 1, 32 * random_int(1, 40), 4 * random_int(1, 20), PLACED_ALIGNED);
+        picture dst = picture_new(_i + 1, src.frame.width / 2, src.frame.height / 2, PLACED_ALIGNED);
+        src.frame.color = (sst_color){.range = SST_RANGE_LIMITED,
+                                      .matrix = SST_MATRIX_BT709,
+                                      .siting = random_int(SST_SITING_LEFT, SST_SITING_TOP)};
+        dst.frame.color = src.frame.color;
+        dst.frame.color.range = round & 4 ? SST_RANGE_FULL : SST_RANGE_LIMITED;
+        const sst_scale_params params = {.filter = round & 2 ? SST_FILTER_CUBIC : SST_FILTER_LINEAR,
+                                         .no_antialias = round & 2,
+                                         .no_wrap = round & 1};
+        check_scale(dst, src, &(scale_recipe){.params = params});
+    }
+}
+END_TEST
+
 START_TEST(wide_frames_scale_at_whole_and_odd_ratios)
 {
     static const double ratios[] = {0.25, 0.5, 1, 1.5, 2, 2.37, 3, 4, 12};
@@ -281,6 +312,8 @@ int main(void)
         {every_format_scales_to_every_other, ON_BOTH, FORMAT_COUNT},
         {every_format_converts_to_every_other_at_the_same_size, ON_BOTH, FORMAT_COUNT},
         {yuv420_converts_to_and_from_packed_rgb, ON_BOTH, 2},
+        {packed_rgb_formats_convert_to_each_other, ON_BOTH, SST_FORMAT_BGRX - SST_FORMAT_RGB + 1},
+        {every_format_halves, ON_BOTH, FORMAT_COUNT},
         {wide_frames_scale_at_whole_and_odd_ratios, ON_BOTH, FORMAT_COUNT},
         {extreme_sizes_scale, ON_BOTH, FILTER_COUNT},
         {tensors_take_mean_and_scale, ON_BOTH, 4},

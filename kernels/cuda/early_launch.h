@@ -22,7 +22,7 @@ static __device__ __forceinline__ void wait_for_earlier_kernel(void)
 }
 
 /* Launches a kernel of one parameter. Not every driver of CUDA 12 can capture an early launch in a graph. */
-static inline cudaError_t launch_early(const void *kernel, dim3 blocks, int threads, void *parameter,
+static inline cudaError_t launch_early(const void *kernel, dim3 blocks, dim3 threads, void *parameter,
                                        cudaStream_t stream, size_t shared_bytes = 0)
 {
     cudaFuncAttributes loaded;
@@ -33,7 +33,7 @@ static inline cudaError_t launch_early(const void *kernel, dim3 blocks, int thre
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {blocks, dim3(threads), shared_bytes,
-                                       stream, &early,        kernel_waits && CUDART_VERSION >= 13000};
+    const cudaLaunchConfig_t config = {blocks, threads, shared_bytes,
+                                       stream, &early,  kernel_waits && CUDART_VERSION >= 13000};
     return cudaLaunchKernelExC(&config, kernel, &parameter);
 }

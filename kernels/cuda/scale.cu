@@ -1,16 +1,8 @@
 /* The GPU scaler's tiled kernels. */
 #include "kernels/cuda/check.h"
+#include "kernels/cuda/early_launch.h"
 #include "kernels/cuda/scale_horizontal.h"
 #include "kernels/cuda/scale_vertical.h"
-
-DEVICE_FN const scale_part *part_of_block(const scale_launch *launch)
-{
-    int p = 0;
-    UNROLL
-    for (int next = 1; next < MOST_PARTS; next++)
-        p += next < launch->parts && blockIdx.y >= launch->part[next].first_block_row;
-    return &launch->part[p];
-}
 
 /* Its width is not positive if the part is narrower than the launch. */
 DEVICE_FN tile tile_of_block(const scale_part *part)
@@ -202,7 +194,7 @@ __launch_bounds__(TILE_THREADS,
     /* Shared only to spare registers. */
     __shared__ sample_range ranges[SST_MAX_PLANES];
     __shared__ plane_levels levels;
-    const scale_part *part = part_of_block(&launch);
+    const scale_part *part = &launch.part[entry_of_block_row(launch.part, launch.parts)];
     const tile at = tile_of_block(part);
     if (at.width <= 0)
         return;
@@ -223,10 +215,13 @@ __launch_bounds__(TILE_THREADS,
         levels = levels_of(&launch, &part->grid.output[0], units_of<ARITHMETIC>(&launch));
     __syncthreads();
     if (walk.from)
-        load_ahead(&walk, walk.pairs);
+        prefetch_first_taps(&walk);
 #pragma unroll 1
     for (int p = 0; p < inputs; p++)
         weigh_columns(&at, part, p, ranges[p].begin);
+    wait_for_earlier_kernel();
+    if (walk.from)
+        load_ahead(&walk, walk.pairs);
 
 #pragma unroll 1
     for (int row = 0; row < at.height; row += BAND_ROWS) {
@@ -268,6 +263,7 @@ sst_status launch_scale_tiles(const scale_launch *launch, scale_kernel kernel, r
         blocks.y += divide_up(part->grid.height, part->tile_height);
         shared_size = max_int(shared_size, part->shared_size);
     }
-    kernels[arithmetic][kernel]<<<blocks, TILE_THREADS, shared_size, stream>>>(*launch);
-    return cuda_check(cudaGetLastError(), "launch the scale kernel");
+    return cuda_check(launch_early((const void *)kernels[arithmetic][kernel], blocks, TILE_THREADS,
+                                   (void *)launch, stream, shared_size),
+                      "launch the scale kernel");
 }

@@ -1,7 +1,9 @@
 /* Conversions between 4:2:0 and packed 8-bit RGB at one size. Only chroma is filtered, with the same few
  * weights everywhere, so a thread takes a square of pixels from memory to memory, without a tile. */
 #include "kernels/cuda/check.h"
-#include "kernels/cuda/scale_taps.h"
+#include "kernels/cuda/early_launch.h"
+#include "kernels/cuda/scale_samples.h"
+#include "kernels/cuda/scale_tile.h"
 
 enum {
     SQUARE = 4, /* Pixels a side. */
@@ -20,14 +22,6 @@ typedef struct chroma_job {
     color_matrix matrix; /* Takes or gives the packed channels in their own order. */
     uint32_t alpha;
 } chroma_job;
-
-/* For a column at most one outside. */
-DEVICE_FN int column_within(int column, int width, bool wrap)
-{
-    if (column < 0)
-        return wrap ? width - 1 : 0;
-    return column < width ? column : (width - 1) * !wrap;
-}
 
 /* In the lowest byte. */
 DEVICE_FN uint32_t byte_code(const chroma_job *job, int component, const float color[3])
@@ -56,27 +50,19 @@ DEVICE_FN void widen_chroma(int wide[SQUARE], const chroma_job *job, sst_plane p
     int near[SQUARE];
     UNROLL
     for (int i = 0; i < SQUARE; i++)
-        near[i] = __ldg(line + (unsigned)(columns[i] * job->chroma_step));
+        near[i] = line[(unsigned)(columns[i] * job->chroma_step)];
     UNROLL
     for (int i = 0; i < SQUARE; i++)
         wide[i] = mix_pair(job->across, i, near[(i + 1) / 2], near[(i + 1) / 2 + 1]);
 }
 
-template <typename Sample> struct __align__(SQUARE * sizeof(Sample)) luma_row
-{
-    Sample at[SQUARE];
-};
-
 template <int CHANNELS> DEVICE_FN void store_packed_row(char *to, const uint32_t code[SQUARE * CHANNELS])
 {
-    uint32_t word[4];
+    packet<uint32_t, CHANNELS> words;
     UNROLL
     for (int i = 0; i < CHANNELS; i++, code += 4)
-        word[i] = lowest_bytes(code[0], code[1], code[2], code[3]);
-    if constexpr (CHANNELS == 4)
-        *(uint4 *)to = make_uint4(word[0], word[1], word[2], word[3]);
-    else
-        *(uint3 *)to = make_uint3(word[0], word[1], word[2]);
+        words.at[i] = lowest_bytes(code[0], code[1], code[2], code[3]);
+    *(packet<uint32_t, CHANNELS> *)to = words;
 }
 
 template <typename Sample, int CHANNELS>
@@ -86,12 +72,13 @@ static __global__ void yuv_to_rgb(const __grid_constant__ chroma_job job)
     const int y = (int)(blockIdx.y * SQUARES_DOWN + threadIdx.y) * SQUARE;
     if (x >= job.width || y >= job.height)
         return;
-    luma_row<Sample> luma[SQUARE];
+    wait_for_earlier_kernel();
+    packet<Sample, SQUARE> luma[SQUARE];
     int chroma[SQUARE][2][SQUARE];
     UNROLL
     for (int r = 0; r < SQUARE; r++) {
-        luma[r] =
-            *(const luma_row<Sample> *)((const Sample *)row_at(job.luma, min(y + r, job.height - 1)) + x);
+        luma[r] = *(
+            const packet<Sample, SQUARE> *)((const Sample *)row_at(job.luma, min(y + r, job.height - 1)) + x);
         UNROLL
         for (int c = 0; c < 2; c++)
             widen_chroma<Sample>(chroma[r][c], &job, job.chroma[c], x, y / 2 - 1 + r);
@@ -142,13 +129,13 @@ DEVICE_FN uint32_t code_of_sums(const chroma_job *job, int component, channel_su
 DEVICE_FN void load_pixels(uint32_t pixel[SQUARE + 2], const chroma_job *job, int x, int y)
 {
     const uint32_t *line = (const uint32_t *)row_at(job->packed, clamp_int(y, 0, job->height - 1));
-    const uint4 own = __ldg((const uint4 *)(line + x));
-    pixel[0] = __ldg(line + column_within(x - 1, job->width, job->wrap));
+    const uint4 own = *(const uint4 *)(line + x);
+    pixel[0] = line[column_within(x - 1, job->width, job->wrap)];
     pixel[1] = own.x;
     pixel[2] = own.y;
     pixel[3] = own.z;
     pixel[4] = own.w;
-    pixel[5] = __ldg(line + column_within(x + SQUARE, job->width, job->wrap));
+    pixel[5] = line[column_within(x + SQUARE, job->width, job->wrap)];
 }
 
 static __global__ void rgba_to_yuv(const __grid_constant__ chroma_job job)
@@ -157,6 +144,7 @@ static __global__ void rgba_to_yuv(const __grid_constant__ chroma_job job)
     const int y = (int)(blockIdx.y * SQUARES_DOWN + threadIdx.y) * SQUARE;
     if (x >= job.width || y >= job.height)
         return;
+    wait_for_earlier_kernel();
     uint32_t pixel[SQUARE + 2][SQUARE + 2];
     UNROLL
     for (int r = 0; r < SQUARE + 2; r++)
@@ -216,7 +204,7 @@ static bool doubles(int eighths[4], const scale_axis *axis, int count)
 
 static bool halves(int eighths[4], const scale_axis *axis, int count)
 {
-    return axis->step == 2 * ONE_SAMPLE && axis->size == 2 * count && find_eighths(eighths, axis, 0, -1, 4);
+    return halves_axis(axis, count) && find_eighths(eighths, axis, 0, -1, 4);
 }
 
 /* From the one or two planes that hold chroma. */
@@ -293,6 +281,7 @@ sst_status try_chroma_conversion(const scale_job *from, sst_stream stream, bool 
     *launched = true;
     const dim3 blocks(divide_up(job.width, SQUARE * SQUARES_ACROSS),
                       divide_up(job.height, SQUARE * SQUARES_DOWN));
-    kernel<<<blocks, dim3(SQUARES_ACROSS, SQUARES_DOWN), 0, stream>>>(job);
-    return cuda_check(cudaGetLastError(), "launch the scale kernel");
+    return cuda_check(
+        launch_early((const void *)kernel, blocks, dim3(SQUARES_ACROSS, SQUARES_DOWN), &job, stream),
+        "launch the scale kernel");
 }

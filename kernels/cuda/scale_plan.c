@@ -215,10 +215,26 @@ static row_arithmetic choose_arithmetic(const scale_job *job, const scale_launch
     return rounded ? ROWS_OF_BYTES_ROUNDED : ROWS_OF_BYTES;
 }
 
+static sst_status launch_parts(scale_launch *launch, scale_kernel kernel, const scale_job *job,
+                               sst_stream stream)
+{
+    if (kernel == SCALE_DIRECT)
+        return launch_scale_direct(launch, stream);
+    bool launched = false;
+    if (kernel == SCALE_PLANES)
+        TRY(try_halving(launch, stream, &launched));
+    if (launched)
+        return SST_OK;
+    TRY(choose_tile_height(launch));
+    return launch_scale_tiles(launch, kernel, choose_arithmetic(job, launch), stream);
+}
+
 sst_status cuda_scale(const scale_job *job, sst_stream stream)
 {
     bool launched = false;
     TRY(try_chroma_conversion(job, stream, &launched));
+    if (!launched)
+        TRY(try_repacking(job, stream, &launched));
     if (launched)
         return SST_OK;
     scale_launch launches[SCALE_KERNELS] = {0};
@@ -231,10 +247,7 @@ sst_status cuda_scale(const scale_job *job, sst_stream stream)
         launch->src_format = job->src_format;
         launch->dst_format = job->dst_format;
         launch->color = job->color;
-        if (kernel == SCALE_DIRECT)
-            return launch_scale_direct(launch, stream);
-        TRY(choose_tile_height(launch));
-        TRY(launch_scale_tiles(launch, kernel, choose_arithmetic(job, launch), stream));
+        TRY(launch_parts(launch, kernel, job, stream));
     }
     return SST_OK;
 }

@@ -1,6 +1,7 @@
 /* A block of the GPU scaler: its tile, and the tables of taps that it keeps in shared memory. */
 #pragma once
 
+#include "kernels/cuda/scale_samples.h"
 #include "kernels/cuda/scale_tile.h"
 
 template <typename Element> DEVICE_FN Element *shared_at(int place)
@@ -27,11 +28,6 @@ tap_pair;
 #define WHOLE_WEIGHT 0x1p14F
 #define ROUNDED_BIAS 0x1.4p23F
 
-/* Otherwise integers are multiplied as the denormal floats that their bits are, by weights this much larger.
- */
-#define DENORMAL_GAIN 0x1p126F
-#define DENORMAL_SUM 0x1p-23F
-
 template <row_arithmetic ARITHMETIC> DEVICE_FN sst_sample source_sample(const scale_launch *launch)
 {
     if (ARITHMETIC == ROWS_OF_ANY)
@@ -56,11 +52,6 @@ template <row_arithmetic ARITHMETIC> DEVICE_FN sum_units units_of(const scale_la
 DEVICE_FN unsigned padded(unsigned column)
 {
     return column + column / VECTOR_SAMPLES;
-}
-
-DEVICE_FN char *row_at(sst_plane plane, uint32_t row)
-{
-    return (char *)plane.data + (uint64_t)row * (uint32_t)plane.pitch;
 }
 
 DEVICE_FN int first_source_row(const tile *at, const scale_axis *axis)

@@ -68,10 +68,21 @@ MATH_FN bool is_aligned(sst_plane plane, int size)
     return (((uintptr_t)plane.data | (uintptr_t)plane.pitch) & (size - 1)) == 0;
 }
 
+MATH_FN bool halves_axis(const scale_axis *axis, int count)
+{
+    return axis->step == 2 * ONE_SAMPLE && axis->size == 2 * count && !axis->odd_period;
+}
+
 BEGIN_C
 
 /* Does the whole job, if it only converts between 4:2:0 and packed 8-bit RGB and the frames are aligned. */
 sst_status try_chroma_conversion(const scale_job *from, sst_stream stream, bool *launched);
+
+/* The same, if it only changes one packed 8-bit RGB format to another. */
+sst_status try_repacking(const scale_job *from, sst_stream stream, bool *launched);
+
+/* Does the work of a launch for SCALE_PLANES, if it halves aligned planes with four taps. */
+sst_status try_halving(const scale_launch *launch, sst_stream stream, bool *launched);
 
 sst_status launch_scale_tiles(const scale_launch *launch, scale_kernel kernel, row_arithmetic arithmetic,
                               sst_stream stream);

@@ -2,20 +2,9 @@
  * channels, and leaves columns: float4s of one sample from each of the band's rows. */
 #pragma once
 
+#include "kernels/cuda/early_launch.h"
 #include "kernels/cuda/scale_taps.h"
 #include <type_traits>
-
-/* Spelled out, so that no compiler option flushes the denormal. */
-DEVICE_FN float add_denormal(float sum, uint32_t sample, float weight)
-{
-    asm("fma.rn.f32 %0, %1, %2, %0;" : "+f"(sum) : "f"(__uint_as_float(sample)), "f"(weight));
-    return sum;
-}
-
-DEVICE_FN float add_float(float sum, float sample, float weight)
-{
-    return sum + sample * (weight / DENORMAL_GAIN);
-}
 
 /* Adds two signed 16-bit weights times bytes 0 and 1, and to the next sum times bytes 2 and 3. */
 DEVICE_FN void add_dots(float sum[2], uint32_t bytes, uint32_t weights)
@@ -25,23 +14,6 @@ DEVICE_FN void add_dots(float sum[2], uint32_t bytes, uint32_t weights)
     asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(bits[1]) : "r"(weights), "r"(bytes));
     sum[0] = __int_as_float(bits[0]);
     sum[1] = __int_as_float(bits[1]);
-}
-
-template <typename Four> DEVICE_FN auto element(Four four, int index)
-{
-    const decltype(four.x) elements[] = {four.x, four.y, four.z, four.w};
-    return elements[index];
-}
-
-DEVICE_FN uint32_t sample_of(uint2 bytes, int index)
-{
-    return __byte_perm(index < 4 ? bytes.x : bytes.y, 0, 0x4440 + index % 4);
-}
-
-DEVICE_FN uint32_t sample_of(uint4 words, int index)
-{
-    const uint32_t word = element(words, index / 2);
-    return index % 2 ? word >> 16 : word & 0xFFFF;
 }
 
 /* A thread's samples of the source rows under a pair of taps. */
@@ -58,7 +30,7 @@ DEVICE_FN void load_pair(loaded_pair<ARITHMETIC> *loaded, const char *from, cons
         const uint4 offsets = *(const uint4 *)pair->offset[t];
         UNROLL
         for (int r = 0; r < BAND_ROWS; r++)
-            loaded->vector[t][r] = __ldg((decltype(+loaded->vector[0]))(from + element(offsets, r)));
+            loaded->vector[t][r] = __ldca((decltype(+loaded->vector[0]))(from + element(offsets, r)));
     }
 }
 
@@ -93,41 +65,24 @@ DEVICE_FN void add_pair(float sum[BAND_ROWS][VECTOR_SAMPLES], const loaded_pair<
     }
 }
 
-MATH_FN constexpr int size_of(sst_sample sample)
-{
-    return sample == SST_SAMPLE_F32 ? 4 : 1 + (sample != SST_SAMPLE_U8);
-}
-
 /* Unless it is ALIGNED, this reads up to a word to each side. */
 template <int WORDS, bool ALIGNED> DEVICE_FN void load_words(uint32_t word[WORDS], const char *from)
 {
     if constexpr (ALIGNED && WORDS >= 4) {
         UNROLL
         for (int i = 0; i < WORDS; i++)
-            word[i] = element(__ldg((const uint4 *)from + i / 4), i % 4);
+            word[i] = element(__ldca((const uint4 *)from + i / 4), i % 4);
     } else {
         const uint32_t skipped = (uintptr_t)from % sizeof(uint32_t);
         const uint32_t *first = (const uint32_t *)(from - skipped);
         uint32_t loaded[WORDS + 1] = {};
         UNROLL
         for (int i = 0; i < WORDS + !ALIGNED; i++)
-            loaded[i] = __ldg(first + i);
+            loaded[i] = __ldca(first + i);
         UNROLL
         for (int i = 0; i < WORDS; i++)
             word[i] = ALIGNED ? loaded[i] : __funnelshift_r(loaded[i], loaded[i + 1], 8 * skipped);
     }
-}
-
-template <sst_sample SAMPLE>
-DEVICE_FN float add_sample(float sum, const uint32_t *word, int index, float weight)
-{
-    if constexpr (SAMPLE == SST_SAMPLE_F32)
-        return add_float(sum, __uint_as_float(word[index]), weight);
-    else if constexpr (SAMPLE == SST_SAMPLE_U8)
-        return add_denormal(sum, sample_of(make_uint2(word[0], word[1]), index), weight);
-    const uint32_t bits = sample_of(make_uint4(word[0], word[1], word[2], word[3]), index);
-    return SAMPLE == SST_SAMPLE_U16 ? add_denormal(sum, bits, weight)
-                                    : add_float(sum, float_from_half(bits), weight);
 }
 
 template <sst_sample SAMPLE, bool ALIGNED>
@@ -178,6 +133,14 @@ template <row_arithmetic ARITHMETIC> struct vector_walk {
     bool aligned;
     loaded_pair<ARITHMETIC> ahead[PAIRS_AHEAD ? PAIRS_AHEAD : 1];
 };
+
+/* What load_ahead will take first, shared out among the threads that read one line. */
+template <row_arithmetic ARITHMETIC> DEVICE_FN void prefetch_first_taps(const vector_walk<ARITHMETIC> *walk)
+{
+#pragma unroll 1
+    for (int t = 0; t < 2 * min(walk->pairs, 2); t++)
+        prefetch_to_l2(walk->from + walk->band[t / 2].offset[t % 2][threadIdx.x % BAND_ROWS]);
+}
 
 /* Clearing what is not loaded tells the compiler that the old vectors need no registers. */
 template <row_arithmetic ARITHMETIC> DEVICE_FN void load_ahead(vector_walk<ARITHMETIC> *walk, int pairs)

@@ -1,8 +1,8 @@
 /* Converts and stores the batch of a GPU thread: samples one below the other in one column of a grid. */
 #pragma once
 
+#include "kernels/cuda/packet.h"
 #include "kernels/math/warp_cell.h"
-#include <type_traits>
 
 struct batch_place {
     int column, row;
@@ -59,24 +59,19 @@ DEVICE_FN unsigned char *rows_further(unsigned char *address, int rows, int pitc
 template <sst_sample SAMPLE, int FIRST, int CHANNELS, int COUNT>
 DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const channels code[COUNT])
 {
-    using sample = std::conditional_t<SAMPLE == SST_SAMPLE_U8, uint8_t,
-                                      std::conditional_t<SAMPLE == SST_SAMPLE_F32, uint32_t, uint16_t>>;
-    constexpr unsigned SIZE = CHANNELS * sizeof(sample);
-    struct alignas(CHANNELS == 3 ? sizeof(sample) : SIZE) packed {
-        sample channel[CHANNELS];
-    };
+    using sample = sample_bits<SAMPLE>;
+    using packed = packet<sample, CHANNELS>;
     const int pitch = scene.view->planes.pitch[plane];
     unsigned char *data = scene.view->planes.data[plane];
     const bool aligned = CHANNELS == 1 || ((uintptr_t)data | (unsigned)pitch) % alignof(packed) == 0;
-    const unsigned across = (unsigned)place.column * SIZE;
+    const unsigned across = (unsigned)place.column * (unsigned)sizeof(packed);
     data = rows_further(data + across, place.row, pitch);
     packed element[COUNT];
     UNROLL
     for (int k = 0; k < COUNT; k++) {
         UNROLL
         for (int c = 0; c < CHANNELS; c++)
-            element[k].channel[c] =
-                (sample)bits_to_store<SAMPLE>(&scene.job->target, code[k].value[FIRST + c]);
+            element[k].at[c] = (sample)bits_to_store<SAMPLE>(&scene.job->target, code[k].value[FIRST + c]);
     }
     if (__builtin_expect(place.count >= COUNT && aligned, true)) {
         UNROLL
@@ -89,7 +84,7 @@ DEVICE_FN void write_plane(warp_scene scene, int plane, batch_place place, const
         UNROLL
         for (int c = 0; c < CHANNELS; c++)
             if (k < place.count)
-                ((sample *)rows_further(data, k, pitch))[c] = element[k].channel[c];
+                ((sample *)rows_further(data, k, pitch))[c] = element[k].at[c];
     }
 }
 

@@ -40,19 +40,28 @@ static inline int columns_round_pole(const warp_view *view, int rows)
 {
     const camera_model *model = &view->model;
     const int columns = divide_up(model->width, CELL_SIDE);
-    if (model->layout != LAYOUT_SINGLE || model->mapping != MAPPING_EQUIRECT)
+    if (!is_equirect(model))
         return min_int(rows, columns);
     const float radius = hypotf(view->rotation.y.x, view->rotation.y.z);
     const bool holds_own_pole = radius * model->focal_y < (float)(rows * CELL_SIDE) / 2;
     return holds_own_pole ? columns : min_int((int)ceilf((float)rows / radius), columns);
 }
 
-/* In cells. Without textures, taps are dearer. */
+/* A zone of up to `most_cells`, as round as the view shows the pole. */
+static inline void size_plain_zones(view_deal *deal, const warp_view *view, int most_cells)
+{
+    int rows = 11;
+    while (rows > 5 && rows * columns_round_pole(view, rows) > most_cells)
+        rows -= 2;
+    deal->zone_rows = (uint16_t)rows;
+    deal->zone_columns = (uint16_t)min_int(columns_round_pole(view, rows + 1), most_cells / rows);
+}
+
+/* In cells. Without textures, taps are dearer, and tiles overflow far from the pole. */
 static inline void size_zones(view_deal *deal, const warp_view *view, float stretch, bool textured)
 {
     if (!(stretch > (textured ? 0.9F * STRETCH_FULL : 0))) {
-        deal->zone_columns = (uint16_t)min_int(15, divide_up(view->model.width, CELL_SIDE));
-        deal->zone_rows = 5;
+        size_plain_zones(deal, view, textured ? 75 : 125);
         return;
     }
     const int core_rows = textured ? 3 : 4;

@@ -72,23 +72,26 @@ template <int CHANNELS> struct loaded_batch {
     float value[LOADED_BATCH][CHANNELS];
 };
 
-/* Calls `filter(u, v)` for each position, from one copy of its code: the arrays turn instead of being
- * indexed, which would move them out of registers. */
-template <int CHANNELS, typename function>
+/* Calls `filter(u, v)` for each position, from COPIES of its code: the arrays turn instead of being indexed,
+ * which would move them out of registers. */
+template <int CHANNELS, int COPIES, typename function>
 DEVICE_FN loaded_batch<CHANNELS> each_position(plane_positions at, function filter)
 {
     loaded_batch<CHANNELS> found = {};
     NO_UNROLL
-    for (int turn = 0; turn < LOADED_BATCH; turn++) {
-        const channels sum = filter(at.u[0], at.v[0]);
+    for (int turn = 0; turn < LOADED_BATCH; turn += COPIES) {
+        channels sum[COPIES];
+        UNROLL
+        for (int k = 0; k < COPIES; k++)
+            sum[k] = filter(at.u[k], at.v[k]);
         UNROLL
         for (int k = 0; k < LOADED_BATCH; k++) {
-            const int next = (k + 1) % LOADED_BATCH;
+            const int next = (k + COPIES) % LOADED_BATCH;
             at.u[k] = at.u[next];
             at.v[k] = at.v[next];
             UNROLL
             for (int c = 0; c < CHANNELS; c++)
-                found.value[k][c] = next ? found.value[next][c] : sum.value[c];
+                found.value[k][c] = next > k ? found.value[next][c] : sum[next % COPIES].value[c];
         }
     }
     return found;

@@ -162,15 +162,12 @@ DEVICE_FN loaded_batch<CHANNELS> filter_batch(tile_place tile, const plane_posit
         else
             return filter_in_floats<sample, CHANNELS, FILTER>(tile, u, v);
     };
-    if constexpr (FILTER == SST_FILTER_LANCZOS || (FILTER == SST_FILTER_CUBIC && CHANNELS > 1 + PHASED)) {
-        return each_position<CHANNELS>(at, filter);
-    } else {
-        channels found[LOADED_BATCH];
-        UNROLL
-        for (int k = 0; k < LOADED_BATCH; k++)
-            found[k] = filter(at.u[k], at.v[k]);
-        return pack_batch<CHANNELS>(found);
-    }
+    /* More copies would overlap more loads, but push a cell's code past the 32 KB of the instruction cache.
+     */
+    constexpr bool LONG =
+        FILTER == SST_FILTER_LANCZOS || (FILTER == SST_FILTER_CUBIC && CHANNELS > 1 + PHASED);
+    constexpr int COPIES = FILTER == SST_FILTER_CUBIC ? 2 : LOADED_BATCH;
+    return each_position < CHANNELS, LONG ? 1 : COPIES > (at, filter);
 }
 
 template <typename sample, int CHANNELS>

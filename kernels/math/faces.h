@@ -64,6 +64,11 @@ MATH_FN bool shows_whole_sphere(const camera_model *input)
     return input->edges == WHOLE_SPHERE_EDGES;
 }
 
+MATH_FN bool is_equirect(const camera_model *m)
+{
+    return m->layout == LAYOUT_SINGLE && m->mapping == MAPPING_EQUIRECT;
+}
+
 MATH_FN int face_count(const camera_model *m)
 {
     if (m->layout == LAYOUT_SINGLE)

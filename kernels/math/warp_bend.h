@@ -53,14 +53,13 @@ MATH_FN sample_angles angles_of_sample(const warp_grid *grid, const ray_bundle *
 MATH_FN bool moves_poles(const warp_view *view)
 {
     const float tilt = real_hypot(view->rotation.y.x, view->rotation.y.z) * view->model.focal_y; /* Pixels. */
-    return view->model.layout != LAYOUT_SINGLE || view->model.mapping != MAPPING_EQUIRECT || tilt > 0.02F;
+    return !is_equirect(&view->model) || tilt > 0.02F;
 }
 
 MATH_FN bool footprints_may_bend(warp_scene scene, bool rig)
 {
     const warp_job *job = scene.job;
-    return !rig && job->antialias && job->input.layout == LAYOUT_SINGLE &&
-           job->input.mapping == MAPPING_EQUIRECT && moves_poles(scene.view);
+    return !rig && job->antialias && is_equirect(&job->input) && moves_poles(scene.view);
 }
 
 /* Along one axis of the output, the filter may be a weighted sum of parts, each with a footprint of its own.

@@ -82,14 +82,27 @@ MATH_FN channels load_clamped(const plane_reader *reader, int column, int row)
                         kind_of_samples(reader));
 }
 
+/* One of the four samples round a position. */
+typedef struct corner_tap {
+    int column, row;
+    float weight;
+} corner_tap;
+
+MATH_FN corner_tap corner_round(float u, float v, int corner)
+{
+    const float i = floorf(u) + (float)(corner & 1);
+    const float j = floorf(v) + (float)(corner >> 1);
+    const corner_tap tap = {(int)i, (int)j, linear_weight(i - u) * linear_weight(j - v)};
+    return tap;
+}
+
 COLD_FN channels bilinear_clamped(const plane_reader *reader, float u, float v)
 {
     channels sum = {{0}};
     NO_UNROLL
     for (int corner = 0; corner < 4; corner++) {
-        const float i = floorf(u) + (float)(corner & 1);
-        const float j = floorf(v) + (float)(corner >> 1);
-        add_channels(&sum, load_clamped(reader, (int)i, (int)j), linear_weight(i - u) * linear_weight(j - v));
+        const corner_tap tap = corner_round(u, v, corner);
+        add_channels(&sum, load_clamped(reader, tap.column, tap.row), tap.weight);
     }
     return sum;
 }
@@ -189,21 +202,18 @@ COLD_FN channels load_neighbour_finely(const plane_reader *reader, int column, i
     drop_padding(&there.plane, there.scene, false, there.layer, there.index);
     const tap_span rows = span_round(SST_FILTER_LANCZOS, v, 1);
     const tap_span columns = span_round(SST_FILTER_LANCZOS, u, 1);
-    channels sum = {{0}};
-    float total = 0;
+    weighted_sum found = {{{0}}, 0};
     NO_UNROLL
     for (int j = rows.first; j <= rows.last; j++) {
         const float row_weight = lanczos_weight((float)j - v);
         NO_UNROLL
         for (int i = columns.first; i <= columns.last && fabsf(row_weight) > LEAST_INNER_WEIGHT; i++) {
             const float weight = row_weight * lanczos_weight((float)i - u);
-            if (fabsf(weight) > LEAST_INNER_WEIGHT) {
-                add_channels(&sum, load_anywhere(&there, i, j), weight);
-                total += weight;
-            }
+            if (fabsf(weight) > LEAST_INNER_WEIGHT)
+                add_weighted(&found, load_anywhere(&there, i, j), weight);
         }
     }
-    return channels_scaled(sum, real_divide(1, total));
+    return weighted_mean(found);
 }
 
 /* Where a row of taps starts in the plane, if they all fall on its samples. */
@@ -312,11 +322,9 @@ COLD_FN channels bilinear_anywhere(const plane_reader *reader, float u, float v)
     channels sum = {{0}};
     NO_UNROLL
     for (int corner = 0; corner < 4; corner++) {
-        const float i = floorf(u) + (float)(corner & 1);
-        const float j = floorf(v) + (float)(corner >> 1);
-        const float weight = linear_weight(i - u) * linear_weight(j - v);
-        if (weight > 0) /* A float of no weight may be infinite. */
-            add_channels(&sum, load_anywhere(reader, (int)i, (int)j), weight);
+        const corner_tap tap = corner_round(u, v, corner);
+        if (tap.weight > 0) /* A float of no weight may be infinite. */
+            add_channels(&sum, load_anywhere(reader, tap.column, tap.row), tap.weight);
     }
     return sum;
 }

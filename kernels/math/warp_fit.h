@@ -213,7 +213,7 @@ MATH_FN bool is_true_enough(const warp_job *job, bool rig, float error_x, float 
     const float tolerance = 0.015F + (fabsf(x) + fabsf(y)) * 2e-7F;
     float sine;
     float cosine = 1;
-    if (!rig && input->layout == LAYOUT_SINGLE && input->mapping == MAPPING_EQUIRECT)
+    if (!rig && is_equirect(input))
         real_sincos(real_divide(y - input->center_y, input->focal_y), &sine, &cosine);
     error_x *= max_float(cosine, 0.05F);
     return error_x * error_x + error_y * error_y <= tolerance * tolerance;

@@ -118,6 +118,7 @@ case $#:${1:-} in
     still "$2" scale=1922:962:flags=bilinear scale --size 1922x962
     still "$2" "$v360" warp --fov 100 --yaw 40 --pitch 10 --size 1920x1080
     still "$2" v360=e:e:yaw=30:pitch=20:roll=10 warp --yaw 30 --pitch 20 --roll 10
+    still "$2" v360=dfisheye:e:ih_fov=195:iv_fov=195 stitch --rig dual-fisheye:fov=195 --blend none --no-match-exposure
     still "$2" v360=dfisheye:e:ih_fov=195:iv_fov=195 stitch --rig dual-fisheye:fov=195
     ;;
 *)

@@ -22,7 +22,11 @@ for part; do
     case $part in
     cuda | cpu) bench/bench "$part: sweep" | python3 -B "$here/python_peers.py" "${peers[@]}" || failed=1 ;;
     elements) GST_PLUGIN_PATH=$PWD/plugins/gstreamer bench/elements --sweep || failed=1 ;;
-    command) STITCHSTAGE=${STITCHSTAGE:-tools/stitchstage} "$here/command.sh" still "${SST_BENCH_PHOTO:?}" || failed=1 ;;
+    command)
+        # Not libtool's wrapper, a script that takes a fifth as long as a job.
+        LD_LIBRARY_PATH=$PWD/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} STITCHSTAGE=${STITCHSTAGE:-tools/.libs/stitchstage} \
+            "$here/command.sh" still "${SST_BENCH_PHOTO:?}" || failed=1
+        ;;
     *) usage ;;
     esac
 done

@@ -44,6 +44,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/scale_avx2.c \
 	kernels/cpu/scale_avx512.c \
 	kernels/cpu/scale_band.h \
+	kernels/cpu/scale_halve.h \
 	kernels/cpu/scale_lanes.h \
 	kernels/cpu/scale_pointwise.h \
 	kernels/cpu/scale_portable.c \

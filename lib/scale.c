@@ -117,30 +117,15 @@ static bool is_identity(const scale_axis *axis, int count)
     return axis->start == 0 && axis->step == ONE_SAMPLE && axis->size == count;
 }
 
-/* Floats are left out as they are clamped, and P010 as its spare bits are cleared. */
-static bool stores_codes_alike(const sst_format_info *a, const sst_format_info *b)
-{
-    return a->sample == b->sample && a->depth == b->depth && !sample_is_float(a->sample) && !a->bit_shift &&
-           !b->bit_shift;
-}
-
-/* Whether each of the grid's planes holds the same bytes as its source. */
+/* Whether each of the grid's planes holds the same bytes as its source. P010's spare bits are to be cleared.
+ */
 static bool is_copy(const scale_job *job, const scale_grid *grid)
 {
-    if (job->color.joint || !stores_codes_alike(&job->dst_format, &job->src_format) ||
-        grid->inputs != grid->outputs)
-        return false;
-    for (int p = 0; p < grid->inputs; p++) {
-        const scale_input *input = &grid->input[p];
-        if (memcmp(&input->layout, &grid->output[p].layout, sizeof input->layout) != 0 ||
-            !is_identity(&input->x, grid->width) || !is_identity(&input->y, grid->height))
-            return false;
-        for (int c = 0; c < input->layout.channels; c++)
-            if (job->color.gain[input->layout.component[c]] != 1 ||
-                job->color.offset[input->layout.component[c]] != 0)
-                return false;
-    }
-    return grid->width * grid->input[0].layout.channels <= SST_MAX_SIDE;
+    bool copies = planes_pair_up(job, grid) && !job->src_format.bit_shift;
+    for (const scale_input *input = grid->input; input < grid->input + grid->inputs; input++)
+        copies = copies && keeps_codes(job, &input->layout) && is_identity(&input->x, grid->width) &&
+                 is_identity(&input->y, grid->height);
+    return copies && grid->width * grid->input[0].layout.channels <= SST_MAX_SIDE;
 }
 
 static sst_status copy_grid(const scale_grid *grid, sst_sample sample, sst_memory memory, sst_pool *pool,

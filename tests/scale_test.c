@@ -103,11 +103,13 @@ START_TEST(packed_rgb_formats_convert_to_each_other)
 }
 END_TEST
 
-/* And for halving with four taps, at widths that are multiples of 32. */
+/* Both back ends have code of their own for halving with four taps; the GPU at widths that are multiples
+ * of 32. */
 START_TEST(every_format_halves)
 {
-    for (int round = 0; round < 8; round++) {
-        picture src = picture_noise(_i + 1, 32 * random_int(1, 40), 4 * random_int(1, 20), PLACED_ALIGNED);
+    for (int round = 0; round < 10; round++) {
+        picture src = picture_noise(_i + 1, (round < 8 ? 32 : 4) * random_int(1, 40), 4 * random_int(1, 20),
+                                    PLACED_ALIGNED);
         picture dst = picture_new(_i + 1, src.frame.width / 2, src.frame.height / 2, PLACED_ALIGNED);
         src.frame.color = (sst_color){.range = SST_RANGE_LIMITED,
                                       .matrix = SST_MATRIX_BT709,

@@ -2,6 +2,7 @@
 
 #include "kernels/cpu/pool.h"
 #include "kernels/cpu/scale_band.h"
+#include "kernels/cpu/scale_halve.h"
 #include "kernels/cpu/scale_pointwise.h"
 #include "kernels/failure.h"
 #include <stdlib.h>
@@ -90,9 +91,14 @@ static void run_band(const cpu_scaler *scaler, int grid, int band, int worker)
 {
     const scale_job *job = scaler->job;
     const int top = band * scaler->bands->rows;
-    if (is_pointwise(&job->grid[grid]) && !stage_has_lut(&job->color)) {
-        const int bottom = min_int(top + scaler->bands->rows, job->grid[grid].height);
-        pointwise_task(&(pointwise_band){job, &job->grid[grid], top, bottom}, 0, worker);
+    grid_rows rows = {job, &job->grid[grid], top, min_int(top + scaler->bands->rows, job->grid[grid].height)};
+    if (is_pointwise(rows.grid) && !stage_has_lut(&job->color)) {
+        pointwise_task(&rows, 0, worker);
+        return;
+    }
+    if (suits_halving(job, rows.grid)) {
+        for (int p = 0; p < rows.grid->inputs; p++)
+            halving_task(&rows, p, worker);
         return;
     }
     scaler->bands->run(&(scale_band){

@@ -25,6 +25,13 @@ typedef struct scale_band {
     void *scratch;
 } scale_band;
 
+/* For the ways that need no tables. */
+typedef struct grid_rows {
+    const scale_job *job;
+    const scale_grid *grid;
+    int top, bottom;
+} grid_rows;
+
 typedef struct band_scaler {
     int rows;
     size_t scratch_size; /* A multiple of CACHE_LINE. */

@@ -170,8 +170,11 @@ TARGET_FN void scale_one_band(const scale_band *band)
 {
     const scale_grid *grid = band->grid;
     band_scratch *scratch = band->scratch;
+    const unsigned stored = stored_components(grid);
     /* Components that the source lacks must be finite. */
-    memset(scratch->tile, 0, sizeof scratch->tile);
+    for (int c = 0; c < 4; c++)
+        if (band->job->color.joint || stored >> c & 1)
+            memset(&scratch->tile[c], 0, sizeof scratch->tile[c]);
     for (int p = 0; p < grid->inputs; p++) {
         const scale_input *plane = &grid->input[p];
         column_stream *stream = &scratch->stream[p];
@@ -181,7 +184,6 @@ TARGET_FN void scale_one_band(const scale_band *band)
         stream->sample = band->job->src_format.sample;
         plan_vertical(&stream->vertical, plane, &band->taps[p].y, band->top);
     }
-    const unsigned stored = stored_components(grid);
     for (int left = 0; left < grid->width; left += TILE_WIDTH) {
         const int width = min_int(TILE_WIDTH, grid->width - left);
         for (int p = 0; p < grid->inputs; p++)

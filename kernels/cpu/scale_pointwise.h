@@ -6,12 +6,6 @@
 
 enum { RUNS_AHEAD = 8 };
 
-typedef struct pointwise_band {
-    const scale_job *job;
-    const scale_grid *grid;
-    int top, bottom;
-} pointwise_band;
-
 /* `stored` has a bit for each component that is needed. */
 MATH_FN void convert_run(samples *restrict pixels, const color_stage *restrict color, unsigned stored,
                          int count)
@@ -44,12 +38,8 @@ MATH_FN void move_run(bool storing, const sst_format_info *format, sst_plane mem
  */
 MATH_FN bool recodes_planes(const scale_job *job, const scale_grid *grid)
 {
-    bool alike = !job->color.joint && grid->inputs == grid->outputs &&
-                 !sample_is_float(job->src_format.sample) && !sample_is_float(job->dst_format.sample);
-    for (int p = 0; alike && p < grid->inputs; p++)
-        alike = grid->input[p].layout.channels <= 2 &&
-                components_of(&grid->input[p].layout) == components_of(&grid->output[p].layout);
-    return alike;
+    return planes_pair_up(job, grid) && grid->input->layout.channels <= 2 &&
+           !sample_is_float(job->src_format.sample) && !sample_is_float(job->dst_format.sample);
 }
 
 MATH_FN void recode_samples(void *restrict to, sst_sample to_sample, const void *restrict from,
@@ -85,7 +75,7 @@ MATH_FN void recode_row(const scale_job *job, const scale_grid *grid, int p, int
         recode_samples(to, SST_SAMPLE_U16, from, SST_SAMPLE_U16, job, component, count);
 }
 
-MATH_FN void convert_band(const pointwise_band *band, int index, int worker)
+MATH_FN void convert_band(const grid_rows *band, int index, int worker)
 {
     (void)index;
     (void)worker;

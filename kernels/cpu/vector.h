@@ -23,6 +23,13 @@ MATH_FN void prefetch_bytes(const void *first, ptrdiff_t count)
         __builtin_prefetch((const char *)first + done);
 }
 
+/* As far as the second-level cache, which can have more requests under way than the first. */
+MATH_FN void prefetch_for_later(const void *first, ptrdiff_t count)
+{
+    for (ptrdiff_t done = 0; done < count; done += CACHE_LINE)
+        __builtin_prefetch((const char *)first + done, 0, 2);
+}
+
 #ifdef __x86_64__
 #define AVX2_FN static __attribute__((target("avx2,fma,f16c")))
 #define AVX512_FN static __attribute__((target("avx2,fma,avx512f,avx512bw,avx512dq,avx512vl")))

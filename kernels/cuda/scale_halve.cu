@@ -6,7 +6,6 @@
 #include "kernels/cuda/scale_tile.h"
 
 enum {
-    TAPS = 4, /* Two samples, and one to each side. */
     THREAD_ROWS = 2,
     SOURCE_ROWS = 2 * THREAD_ROWS + 2,
     THREADS_ACROSS = 64,
@@ -19,7 +18,7 @@ typedef struct halved_plane {
     sst_plane_info layout;
     int width, height; /* Of the source. */
     int first_block_row;
-    float across[TAPS], down[TAPS];
+    float across[HALVING_TAPS], down[HALVING_TAPS];
 } halved_plane;
 
 typedef struct halving_job {
@@ -77,13 +76,14 @@ DEVICE_FN void load_row(source_row<SAMPLE, CHANNELS> *row, const char *line, row
 
 /* Sample `index` of the halved vector. */
 template <sst_sample SAMPLE, int CHANNELS>
-DEVICE_FN float filter_across(const source_row<SAMPLE, CHANNELS> &row, const float weight[TAPS], int index)
+DEVICE_FN float filter_across(const source_row<SAMPLE, CHANNELS> &row, const float weight[HALVING_TAPS],
+                              int index)
 {
     constexpr int PER_WORD = 4 / size_of(SAMPLE);
     const int channel = index % CHANNELS;
     float sum = -0.0F;
     UNROLL
-    for (int t = 0; t < TAPS; t++) {
+    for (int t = 0; t < HALVING_TAPS; t++) {
         const int tap = 2 * (index - channel) + (t - 1) * CHANNELS + channel;
         if (tap < 0 || tap >= row.SAMPLES)
             sum = add_sample<SAMPLE>(sum, row.side[tap >= 0], channel, weight[t]);
@@ -160,20 +160,6 @@ static __global__ void __launch_bounds__(THREADS_ACROSS *THREADS_DOWN, LEAST_BLO
     }
 }
 
-/* False unless the axis halves into `count` samples. The weights sum to `total`. */
-static bool find_weights(float weight[TAPS], const scale_axis *axis, int count, float total)
-{
-    const tap_span span = taps_of(axis, 0);
-    if (!halves_axis(axis, count) || axis->taps != TAPS || span.first != -1)
-        return false;
-    float sum = 0;
-    for (int t = 0; t < TAPS; t++)
-        sum += weight[t] = tap_weight(axis, axis->filter, span, (float)t);
-    for (int t = 0; t < TAPS; t++)
-        weight[t] = weight[t] / sum * total;
-    return true;
-}
-
 /* False unless the part suits. */
 static bool plan_plane(halved_plane *plane, const scale_grid *grid, const sst_format_info *format)
 {
@@ -181,9 +167,9 @@ static bool plan_plane(halved_plane *plane, const scale_grid *grid, const sst_fo
     const int size = vector_size(input->layout.channels);
     *plane = {
         input->memory, grid->output->memory, grid->output->layout, input->x.size, input->y.size, 0, {}, {}};
-    return find_weights(plane->across, &input->x, grid->width, DENORMAL_GAIN) &&
-           find_weights(plane->down, &input->y, grid->height,
-                        sample_is_float(format->sample) ? 1 : 1 / DENORMAL_SUM) &&
+    return find_halving_weights(plane->across, &input->x, grid->width, DENORMAL_GAIN) &&
+           find_halving_weights(plane->down, &input->y, grid->height,
+                                sample_is_float(format->sample) ? 1 : 1 / DENORMAL_SUM) &&
            plane->width * plane->layout.channels * format->sample_size % size == 0 &&
            is_aligned(plane->from, size & -size) && is_aligned(plane->to, (size & -size) / 2);
 }

@@ -156,21 +156,14 @@ static sst_status choose_tile_height(scale_launch *launch)
     return SST_OK;
 }
 
-static bool planes_pair_up(const scale_job *job, const scale_grid *grid)
+static bool suits_planes_apart(const scale_job *job, const scale_grid *grid)
 {
     const bool makes_floats =
         sample_is_float(job->dst_format.sample) && !sample_is_float(job->src_format.sample);
-    if (job->color.joint || makes_floats || grid->inputs != grid->outputs)
-        return false;
-    for (int p = 0; p < grid->inputs; p++) {
-        const scale_output *output = &grid->output[p];
-        const int channels = output->layout.channels;
-        if (channels != grid->input[p].layout.channels ||
-            output->layout.component[0] != grid->input[p].layout.component[0] ||
-            !takes_whole_pixels(job, output))
-            return false;
-    }
-    return true;
+    bool suits = planes_pair_up(job, grid) && !makes_floats;
+    for (int p = 0; p < grid->outputs; p++)
+        suits = suits && takes_whole_pixels(job, &grid->output[p]);
+    return suits;
 }
 
 static void add_part(scale_launch launches[SCALE_KERNELS], scale_kernel kernel, const scale_job *job,
@@ -185,7 +178,7 @@ static void add_part(scale_launch launches[SCALE_KERNELS], scale_kernel kernel, 
 
 static void add_grid(scale_launch launches[SCALE_KERNELS], const scale_job *job, const scale_grid *grid)
 {
-    if (!planes_pair_up(job, grid)) {
+    if (!suits_planes_apart(job, grid)) {
         add_part(launches, SCALE_PIXELS, job, grid);
         return;
     }

@@ -68,11 +68,6 @@ MATH_FN bool is_aligned(sst_plane plane, int size)
     return (((uintptr_t)plane.data | (uintptr_t)plane.pitch) & (size - 1)) == 0;
 }
 
-MATH_FN bool halves_axis(const scale_axis *axis, int count)
-{
-    return axis->step == 2 * ONE_SAMPLE && axis->size == 2 * count && !axis->odd_period;
-}
-
 BEGIN_C
 
 /* Does the whole job, if it only converts between 4:2:0 and packed 8-bit RGB and the frames are aligned. */

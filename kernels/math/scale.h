@@ -101,9 +101,54 @@ MATH_FN bool is_pointwise(const scale_grid *grid)
     return pointwise;
 }
 
+MATH_FN bool halves_axis(const scale_axis *axis, int count)
+{
+    return axis->step == 2 * ONE_SAMPLE && axis->size == 2 * count && !axis->odd_period;
+}
+
+/* A filter that halves has the same weights everywhere. Those with these taps have code of their own. */
+enum { HALVING_TAPS = 4 }; /* Two samples, and one to each side. */
+
+/* False unless the axis halves into `count` samples with those taps. The weights sum to `total`. */
+MATH_FN bool find_halving_weights(float weight[HALVING_TAPS], const scale_axis *axis, int count, float total)
+{
+    const tap_span span = taps_of(axis, 0);
+    if (!halves_axis(axis, count) || axis->taps != HALVING_TAPS || span.first != -1)
+        return false;
+    float sum = 0;
+    for (int t = 0; t < HALVING_TAPS; t++)
+        sum += weight[t] = tap_weight(axis, axis->filter, span, (float)t);
+    for (int t = 0; t < HALVING_TAPS; t++)
+        weight[t] = weight[t] / sum * total;
+    return true;
+}
+
 typedef struct scale_job {
     sst_format_info src_format, dst_format;
     color_stage color;
     int grids;
     scale_grid grid[MOST_GRIDS];
 } scale_job;
+
+/* Whether each output comes from one input alone, which has the same channels in the same order. */
+MATH_FN bool planes_pair_up(const scale_job *job, const scale_grid *grid)
+{
+    bool paired = !job->color.joint && grid->inputs == grid->outputs;
+    for (int p = 0; paired && p < grid->inputs; p++)
+        paired = grid->input[p].layout.channels == grid->output[p].layout.channels &&
+                 grid->input[p].layout.component[0] == grid->output[p].layout.component[0];
+    return paired;
+}
+
+/* Whether a plane's integers mean the same in the destination. */
+MATH_FN bool keeps_codes(const scale_job *job, const sst_plane_info *layout)
+{
+    const sst_format_info *from = &job->src_format;
+    const sst_format_info *to = &job->dst_format;
+    bool kept = !sample_is_float(from->sample) && from->sample == to->sample && from->depth == to->depth &&
+                from->bit_shift == to->bit_shift;
+    for (int c = 0; c < layout->channels; c++)
+        kept &= job->color.gain[layout->component[c]] * (float)(1 << from->bit_shift) == 1 &&
+                job->color.offset[layout->component[c]] == 0;
+    return kept;
+}

@@ -72,6 +72,7 @@ MATH_FN void find_positions(group_positions *restrict at, const pass *p, int slo
     const float step = parameter_step(box.top, box.bottom) * (float)(1 << p->grid->shift_y);
     for (int r = 0; r < GROUP_ROWS; r++) {
         const float down = min_float(first + (float)r * step, 1);
+        INDEPENDENT_ITERATIONS
         for (int i = 0; i < GROUP_COLUMNS; i++) {
             at->x.at[r * GROUP_COLUMNS + i] = cubic_at(column_of_group(value, i).x, down);
             at->y.at[r * GROUP_COLUMNS + i] = cubic_at(column_of_group(value, i).y, down);
@@ -85,6 +86,7 @@ MATH_FN void find_positions(group_positions *restrict at, const pass *p, int slo
         return;
     const group_cubics *slope = &p->layer[slot].slope[group];
     const float down = (first + min_float(first + (GROUP_ROWS - 1) * step, 1)) / 2;
+    INDEPENDENT_ITERATIONS
     for (int i = 0; i < GROUP_COLUMNS; i++) {
         const jacobian steps = steps_down_column(box, &p->surveyed->layer[slot], column_of_group(value, i),
                                                  column_of_group(slope, i), down);

@@ -61,6 +61,7 @@ libstitchstage_la_SOURCES = \
 	kernels/cpu/warp_adjust.c \
 	kernels/cpu/warp_blocks.h \
 	kernels/cpu/warp_direct.h \
+	kernels/cpu/warp_exact.c \
 	kernels/cpu/warp_gather.c \
 	kernels/cpu/warp_gather.h \
 	kernels/cpu/warp_group.h \
@@ -115,6 +116,7 @@ libstitchstage_la_SOURCES = \
 	kernels/math/warp_filter.h \
 	kernels/math/warp_fit.h \
 	kernels/math/warp_job.h \
+	kernels/math/warp_line.h \
 	kernels/math/warp_pixel.h \
 	kernels/math/warp_plane.h \
 	kernels/math/warp_pole.h \

@@ -37,6 +37,12 @@ typedef struct tile_tasks {
 __attribute__((noinline)) void render_sample(warp_scene scene, const cell *surveyed, const warp_grid *grid,
                                              int column, int row)
 {
+#ifdef __x86_64__
+    if (has_avx2()) {
+        render_sample_with_avx2(scene, surveyed, grid, column, row);
+        return;
+    }
+#endif
     render_exactly(scene, scene.job->rig.count > 0, grid, column, row, surveyed->cameras);
 }
 

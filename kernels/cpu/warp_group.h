@@ -113,8 +113,10 @@ void convert_group(group_pixels *pixels, const color_stage *color, unsigned writ
 void write_group(const warp_scene *scene, const warp_grid *grid, group_place place,
                  const group_pixels *codes);
 
-/* render_exactly, compiled once. */
+/* render_exactly, compiled once for all callers. The first hands over to the second if it can. */
 void render_sample(warp_scene scene, const cell *surveyed, const warp_grid *grid, int column, int row);
+void render_sample_with_avx2(warp_scene scene, const cell *surveyed, const warp_grid *grid, int column,
+                             int row);
 
 /* Renders one grid of a cell that is not CELL_EXACT. */
 void render_grid(warp_scene scene, const cell *surveyed, cell_kind kind, const warp_grid *grid);

@@ -13,7 +13,9 @@
 #define DEVICE_FN static __device__ __forceinline__
 #else
 #define MATH_FN static inline __attribute__((always_inline, unused))
+#ifndef COLD_FN /* A file may give them another instruction set. */
 #define COLD_FN static __attribute__((noinline, unused))
+#endif
 #endif
 
 #if defined __CUDA_ARCH__

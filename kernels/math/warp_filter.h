@@ -1,6 +1,7 @@
 /* Any filter on any plane at any position, continued past the edges of a layer. Plain rather than fast. */
 #pragma once
 
+#include "kernels/math/warp_line.h"
 #include "kernels/math/warp_texture.h"
 
 /* One plane of one layer, with all that is needed to look past its edges. */
@@ -34,12 +35,6 @@ MATH_FN void drop_padding(layer_plane *plane, warp_scene scene, bool rig, int fa
         plane->box = samples;
 }
 
-/* How a plane's samples are stored. */
-typedef struct sample_kind {
-    sst_sample sample;
-    int channels;
-} sample_kind;
-
 MATH_FN sample_kind kind_of_samples(const plane_reader *reader)
 {
     const sst_format_info *format = &reader->scene.job->source;
@@ -47,32 +42,9 @@ MATH_FN sample_kind kind_of_samples(const plane_reader *reader)
     return kind;
 }
 
-/* Calls `function` with a last argument that is `kind`, as a constant for video's planes of 8 bits. */
-#define WITH_COMMON_KIND(kind, function, ...)                                                                \
-    ((kind).sample != SST_SAMPLE_U8 || (kind).channels > 2 ? function(__VA_ARGS__, kind)                     \
-     : (kind).channels == 1                                ? function(__VA_ARGS__, bytes_of(1))              \
-                                                           : function(__VA_ARGS__, bytes_of(2)))
-
-MATH_FN sample_kind bytes_of(int channel_count)
-{
-    const sample_kind kind = {SST_SAMPLE_U8, channel_count};
-    return kind;
-}
-
 MATH_FN const unsigned char *line_clamped(const layer_plane *plane, int row)
 {
     return plane->data + (ptrdiff_t)clamp_int(row, plane->box.top, plane->box.bottom - 1) * plane->pitch;
-}
-
-MATH_FN channels load_in_line(const unsigned char *line, int column, sample_kind kind)
-{
-    const int first = column * kind.channels;
-    channels loaded = {{0}};
-    UNROLL
-    for (int c = 0; c < 4; c++)
-        if (c < kind.channels)
-            loaded.value[c] = load_sample(kind.sample, line, first + c);
-    return loaded;
 }
 
 MATH_FN channels load_clamped(const plane_reader *reader, int column, int row)
@@ -235,41 +207,6 @@ COLD_FN tap_row row_round_sphere(const plane_reader *reader, int column, int row
     return moved;
 }
 
-/* `count` taps along a line, `step` samples apart, the first at `distance` under the filter. */
-typedef struct tap_series {
-    const unsigned char *line;
-    int column, step, count;
-    float distance, distance_step;
-} tap_series;
-
-MATH_FN weighted_sum sum_series(tap_series taps, sst_filter filter, sample_kind kind)
-{
-    weighted_sum found = {{{0}}, 0};
-    UNROLL_LOADS
-    for (int n = 0; n < taps.count; n++)
-        add_weighted(&found, load_in_line(taps.line, taps.column + n * taps.step, kind),
-                     filter_weight(filter, taps.distance + (float)n * taps.distance_step));
-    return found;
-}
-
-/* The taps go on at the box's left once they pass its right. */
-MATH_FN void add_row_of_taps(weighted_sum *found, pixel_box box, tap_series taps, sst_filter filter,
-                             float row_weight, sample_kind kind)
-{
-    NO_UNROLL
-    for (int rest = taps.count; rest > 0; rest -= taps.count) {
-        const bool wraps = taps.column + (rest - 1) * taps.step >= box.right;
-        taps.count = wraps ? divide_up(box.right - taps.column, taps.step) : rest;
-        const weighted_sum row = filter == SST_FILTER_CUBIC
-                                     ? WITH_COMMON_KIND(kind, sum_series, taps, SST_FILTER_CUBIC)
-                                     : WITH_COMMON_KIND(kind, sum_series, taps, SST_FILTER_LANCZOS);
-        add_channels(&found->sum, row.sum, row_weight);
-        found->total += row.total * row_weight;
-        taps.column += taps.count * taps.step - (box.right - box.left);
-        taps.distance += (float)taps.count * taps.distance_step;
-    }
-}
-
 /* For cubic and Lanczos. */
 COLD_FN channels sum_taps(const plane_reader *reader, sst_filter filter, stretch shape, float u, float v)
 {
@@ -282,7 +219,7 @@ COLD_FN channels sum_taps(const plane_reader *reader, sst_filter filter, stretch
     const bool closes = rows_close(reader);
     const float per_step = real_divide(1, (float)(span_step(shape.width) * turns.stride));
     const tap_span rows = span_round(filter, v, shape.height);
-    weighted_sum found = {{{0}}, 0};
+    lane_sums found = {{{0}}, {0}};
     NO_UNROLL
     for (int j = rows.first; j <= rows.last; j += rows.step) {
         const float row_weight = filter_weight(filter, ((float)j - v) * rows.unit);
@@ -310,11 +247,11 @@ COLD_FN channels sum_taps(const plane_reader *reader, sst_filter filter, stretch
             const float weight = row_weight * filter_weight(filter, ((float)i - center) * columns.unit);
             const bool finely =
                 has_fine_neighbours && fabsf(weight) > LEAST_OUTER_WEIGHT && lies_outside(plane.box, i, j);
-            add_weighted(&found, finely ? load_neighbour_finely(reader, i, j) : load_anywhere(reader, i, j),
-                         weight);
+            add_to_first_lane(
+                &found, finely ? load_neighbour_finely(reader, i, j) : load_anywhere(reader, i, j), weight);
         }
     }
-    return weighted_mean(pooled(found, shared));
+    return weighted_mean(pooled(joined_lanes(&found), shared));
 }
 
 COLD_FN channels bilinear_anywhere(const plane_reader *reader, float u, float v)

@@ -80,7 +80,7 @@ MATH_FN float ring_weight(float radius)
 }
 
 /* Adds the two arcs in which a row passes through the footprint. */
-MATH_FN void add_ring(weighted_sum *found, const plane_reader *reader, const ring_filter *shape, int row,
+MATH_FN void add_ring(lane_sums *found, const plane_reader *reader, const ring_filter *shape, int row,
                       float radius, sst_filter filter, sample_kind kind)
 {
     /* A thin footprint must still span a column, and where it runs along the rings, a row. */
@@ -95,7 +95,7 @@ MATH_FN void add_ring(weighted_sum *found, const plane_reader *reader, const rin
     const float per_minor = real_divide(1, minor);
     const float period = 2 * REAL_PI * shape->per_radian;
     const tap_turns turns = turns_of(reader->scene.shares_taps);
-    const float stride = step * (float)turns.stride;
+    const float stride = step * (float)(turns.stride * TAP_LANES);
     const pixel_box box = reader->plane.box;
     const unsigned char *line = line_clamped(&reader->plane, row);
     mask_point turn; /* The sine and cosine of a stride. */
@@ -108,22 +108,30 @@ MATH_FN void add_ring(weighted_sum *found, const plane_reader *reader, const rin
         const float to = shape->first_column + (side > 0 ? arc.end : -arc.start) * shape->per_radian;
         const int first = (int)ceilf(real_divide(from, step)) + turns.first;
         const int end = (int)ceilf(real_divide(to, step));
-        float sine;
-        float cosine;
-        real_sincos(real_divide((float)first * step - shape->first_column, shape->per_radian), &sine,
-                    &cosine);
-        float column = nearest_turn((float)first * step, shape->middle_column, period) + 0.5F;
+        float sine[TAP_LANES];
+        float cosine[TAP_LANES];
+        float column[TAP_LANES];
+        const float start = nearest_turn((float)first * step, shape->middle_column, period) + 0.5F;
+        for (int lane = 0; lane < TAP_LANES; lane++) {
+            real_sincos(real_divide((float)(first + lane) * step - shape->first_column, shape->per_radian),
+                        &sine[lane], &cosine[lane]);
+            column[lane] = start + (float)lane * step;
+        }
         UNROLL_LOADS
-        for (int i = first; i < end; i += turns.stride) {
-            const float weight = filter_weight(filter, (radius * sine - shape->along) * per_major) *
-                                 filter_weight(filter, (radius * cosine - shape->aside) * per_minor) * share;
-            add_weighted(found, load_in_line(line, clamp_int((int)column, box.left, box.right - 1), kind),
-                         weight);
-            const float next_sine = sine * turn.y + cosine * turn.x;
-            cosine = cosine * turn.y - sine * turn.x;
-            sine = next_sine;
-            column += stride;
-            column -= column >= shape->middle_column + 0.5F + period / 2 ? period : 0;
+        for (int i = first; i < end; i += turns.stride * TAP_LANES) {
+            lane_taps some;
+            for (int lane = 0; lane < TAP_LANES; lane++) {
+                some.weight[lane] =
+                    filter_weight(filter, (radius * sine[lane] - shape->along) * per_major) *
+                    filter_weight(filter, (radius * cosine[lane] - shape->aside) * per_minor) * share;
+                column[lane] -= column[lane] >= shape->middle_column + 0.5F + period / 2 ? period : 0;
+                some.column[lane] = clamp_int((int)column[lane], box.left, box.right - 1);
+                const float next_sine = sine[lane] * turn.y + cosine[lane] * turn.x;
+                cosine[lane] = cosine[lane] * turn.y - sine[lane] * turn.x;
+                sine[lane] = next_sine;
+                column[lane] += stride;
+            }
+            add_lanes(found, line, &some, end - i, kind);
         }
     }
 }
@@ -162,20 +170,20 @@ COLD_FN channels filter_round_pole(warp_scene scene, int index, const warp_grid 
         min_float(real_hypot(fabsf(shape.along) + reach_along, shape.aside + reach_aside), rows * REAL_PI);
     const int step = span_step(axes.minor);
     const sample_kind kind = kind_of_samples(&reader);
-    weighted_sum found = {{{0}}, 0};
+    lane_sums lanes = {{{0}}, {0}};
     NO_UNROLL
     for (int ring = (int)floorf((float)outwards * pole + inner + 0.01F) + 1;; ring += step) {
         const float radius = (float)ring - (float)outwards * pole;
         if (!(radius < outer))
             break;
         if (shape.filter == SST_FILTER_CUBIC)
-            WITH_COMMON_KIND(kind, add_ring, &found, &reader, &shape, outwards * ring, radius,
+            WITH_COMMON_KIND(kind, add_ring, &lanes, &reader, &shape, outwards * ring, radius,
                              SST_FILTER_CUBIC);
         else
-            WITH_COMMON_KIND(kind, add_ring, &found, &reader, &shape, outwards * ring, radius,
+            WITH_COMMON_KIND(kind, add_ring, &lanes, &reader, &shape, outwards * ring, radius,
                              SST_FILTER_LANCZOS);
     }
-    found = pooled(found, scene.shares_taps);
+    const weighted_sum found = pooled(joined_lanes(&lanes), scene.shares_taps);
     /* A plane of a few samples may have none under the filter, or only some whose weights cancel. */
     return 4 * found.total * (float)step > shape.per_radian
                ? weighted_mean(found)

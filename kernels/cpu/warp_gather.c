@@ -1,12 +1,16 @@
 #include "kernels/cpu/warp_gather.h"
 
 typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
+typedef uint64_t loose_pair __attribute__((aligned(1), may_alias));
 
 enum { MOST_RUN_WORDS = MOST_FILTER_TAPS * 2 };
 
-/* A run of neighbouring samples for each sample of a group, as the words that hold it. */
-typedef struct __attribute__((aligned(64))) run_words {
+/* A run of neighbouring samples for each sample of a group, as the words that hold it. A run of whole pairs
+ * of words takes half as many loads and stores in those. */
+typedef union __attribute__((aligned(64))) run_words {
     uint32_t word[MOST_RUN_WORDS][GROUP_SIZE];
+    uint64_t pair[MOST_RUN_WORDS / 2][GROUP_SIZE];
+    uint32_t in_pair[MOST_RUN_WORDS / 2][GROUP_SIZE][2];
 } run_words;
 
 /* No word reaches past the run's last sample, except that a run of under four bytes also takes those after
@@ -20,6 +24,11 @@ typedef struct run_shape {
 MATH_FN int run_bytes(run_shape run)
 {
     return run.element.size * run.element.channels * run.taps;
+}
+
+MATH_FN bool is_in_pairs(run_shape run)
+{
+    return run_bytes(run) % 8 == 0;
 }
 
 MATH_FN int word_start(run_shape run, int word)
@@ -36,8 +45,12 @@ MATH_FN void fetch_runs(volatile run_words *words, const unsigned char *data, co
         for (int n = first; n < first + 8; n++) {
             const unsigned char *from = data + offset[n];
             UNROLL
-            for (int w = 0; w < divide_up(run_bytes(run), 4); w++)
-                words->word[w][n] = *(const loose_word *)(from + word_start(run, w));
+            for (int w = 0; w < divide_up(run_bytes(run), 4); w += 1 + is_in_pairs(run)) {
+                if (is_in_pairs(run))
+                    words->pair[w / 2][n] = *(const loose_pair *)(from + word_start(run, w));
+                else
+                    words->word[w][n] = *(const loose_word *)(from + word_start(run, w));
+            }
         }
     }
 }
@@ -47,17 +60,20 @@ MATH_FN float run_sample(const run_words *words, int n, run_shape run, int tap, 
     const int size = run.element.size;
     const int wanted = (tap * run.element.channels + channel) * size;
     const int skipped = wanted - word_start(run, wanted / 4);
-    const uint32_t word = words->word[wanted / 4][n];
+    const uint32_t word =
+        is_in_pairs(run) ? words->in_pair[wanted / 8][n][wanted / 4 % 2] : words->word[wanted / 4][n];
     const int shift = 8 * (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 4 - size - skipped : skipped);
     if (run.element.floats)
         return size == 2 ? float_from_half((uint16_t)(word >> shift)) : float_from_bits(word);
     return (float)(int32_t)(word >> shift & (size == 1 ? 0xFFU : 0xFFFFU));
 }
 
-/* A tap without weight must not spread a float that is not finite. */
+/* A tap without weight must not spread a float that is not finite. A choice here would keep gcc from
+ * vectorising. */
 MATH_FN float weighted(element_shape element, float value, float weight)
 {
-    return (element.floats && weight == 0 ? 0 : value) * weight;
+    const uint32_t kept = element.floats ? 0U - (weight != 0) : UINT32_MAX;
+    return float_from_bits(bits_from_float(value) & kept) * weight;
 }
 
 MATH_FN float between(element_shape element, float first, float second, float share)

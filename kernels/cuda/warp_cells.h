@@ -82,7 +82,7 @@ static __global__ void __launch_bounds__(BLOCK_WARPS<way> *TEAM_SIZE, std::is_sa
     const tile_room room = {warp * launch.tile_size, warp * launch.tile_size + own->deal.tile_size};
     cell_scratch *scratch = &block_scratch[warp];
     step_walk(scratch, [&](cell_walk *walk) {
-        *walk = walk_over(whole, own->deal.height);
+        *walk = walk_over(whole, max_int(own->deal.width, own->deal.height));
         return next_cell(walk, scene.view);
     });
     for (;;) {

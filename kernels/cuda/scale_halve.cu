@@ -19,6 +19,7 @@ typedef struct halved_plane {
     int width, height; /* Of the source. */
     int first_block_row;
     float across[HALVING_TAPS], down[HALVING_TAPS];
+    uint32_t rounded_down[HALVING_TAPS / 2];
 } halved_plane;
 
 typedef struct halving_job {
@@ -35,70 +36,74 @@ MATH_FN constexpr int vector_size(int channels)
     return channels == 3 ? 24 : 16;
 }
 
-/* A thread's vector of one source row, and the pixel to each side. */
+/* A thread's vector of one source row, between the words that hold the pixel to each side. */
 template <sst_sample SAMPLE, int CHANNELS> struct source_row {
-    static constexpr int WORDS = vector_size(CHANNELS) / 4;
-    static constexpr int SAMPLES = vector_size(CHANNELS) / size_of(SAMPLE);
-    uint32_t word[WORDS + 4]; /* With room for add_sample to look ahead. */
-    uint32_t side[2][4];
+    static constexpr int PIXEL_SIZE = CHANNELS * size_of(SAMPLE);
+    static constexpr int OWN_WORDS = vector_size(CHANNELS) / 4;
+    static constexpr int SIDE_WORDS = (PIXEL_SIZE + 3) / 4;
+    static constexpr int WORDS = OWN_WORDS + 2 * SIDE_WORDS;
+    static constexpr int PER_WORD = 4 / size_of(SAMPLE);
+    uint32_t word[WORDS + 3]; /* add_sample takes four at a time. */
 };
 
-/* Where those lie, in bytes. */
+/* Where those lie in a row, in bytes. */
 typedef struct row_places {
-    unsigned own, side[2];
+    unsigned own, before, after;
 } row_places;
 
-template <sst_sample SAMPLE, int CHANNELS>
-DEVICE_FN void load_row(source_row<SAMPLE, CHANNELS> *row, const char *line, row_places place)
+/* At a vector's end, a pixel starts or ends a word. Only one that repeats the row's end needs moving. */
+template <typename Row> DEVICE_FN void load_row(Row *row, const char *line, row_places place)
 {
-    constexpr int PIXEL_SIZE = CHANNELS * size_of(SAMPLE);
-    const auto own = *(const packet<uint32_t, row->WORDS> *)(line + place.own);
+    using side = packet<uint32_t, Row::SIDE_WORDS>;
+    const auto own = *(const packet<uint32_t, Row::OWN_WORDS> *)(line + place.own);
+    const side before = *(const side *)(line + (place.before & ~3U));
+    const side after = *(const side *)(line + (place.after & ~3U));
     UNROLL
-    for (int i = 0; i < row->WORDS; i++)
-        row->word[i] = own.at[i];
+    for (int i = 0; i < Row::OWN_WORDS; i++)
+        row->word[Row::SIDE_WORDS + i] = own.at[i];
     UNROLL
-    for (int s = 0; s < 2; s++) {
-        const char *pixel = line + place.side[s];
-        if constexpr (PIXEL_SIZE == 8) {
-            const uint2 both = *(const uint2 *)pixel;
-            row->side[s][0] = both.x;
-            row->side[s][1] = both.y;
-        } else if constexpr (PIXEL_SIZE == 3) {
-            /* At a vector's end, a pixel starts or ends a word. */
-            row->side[s][0] = *(const uint32_t *)(line + (place.side[s] & ~3U)) >> 8 * (place.side[s] % 4);
-        } else if constexpr (PIXEL_SIZE == 4) {
-            row->side[s][0] = *(const uint32_t *)pixel;
+    for (int i = 0; i < Row::SIDE_WORDS; i++) {
+        row->word[i] = before.at[i] << 8 * (-(place.before + Row::PIXEL_SIZE) % 4);
+        row->word[Row::WORDS - Row::SIDE_WORDS + i] = after.at[i] >> 8 * (place.after % 4);
+    }
+}
+
+/* Gives a sum for each sample of the rows' words. */
+template <sst_sample SAMPLE, typename Row>
+DEVICE_FN void filter_down(float *sum, const Row row[HALVING_TAPS], const halved_plane *plane)
+{
+    UNROLL
+    for (int i = 0; i < Row::WORDS * Row::PER_WORD; i++)
+        sum[i] = SAMPLE == SST_SAMPLE_U8 ? ROUNDED_BIAS : -0.0F;
+    UNROLL
+    for (int n = 0; n < Row::WORDS * HALVING_TAPS; n++) {
+        const int w = n / HALVING_TAPS;
+        const int t = n % HALVING_TAPS;
+        float *own = sum + w * Row::PER_WORD;
+        if constexpr (SAMPLE == SST_SAMPLE_U8) {
+            if (t % 2)
+                add_byte_rows(own, row[t - 1].word[w], row[t].word[w], plane->rounded_down[t / 2]);
         } else {
-            row->side[s][0] = PIXEL_SIZE == 2 ? *(const uint16_t *)pixel : *(const uint8_t *)pixel;
+            UNROLL
+            for (int k = 0; k < Row::PER_WORD; k++)
+                own[k] = add_sample<SAMPLE>(own[k], row[t].word + w, k, plane->down[t]);
         }
     }
 }
 
-/* Sample `index` of the halved vector. */
+/* `taps` starts at the first, and has a sum for each channel. */
 template <sst_sample SAMPLE, int CHANNELS>
-DEVICE_FN float filter_across(const source_row<SAMPLE, CHANNELS> &row, const float weight[HALVING_TAPS],
-                              int index)
+DEVICE_FN uint32_t filter_across(const float *taps, const halving_job *job, const halved_plane *plane,
+                                 int component)
 {
-    constexpr int PER_WORD = 4 / size_of(SAMPLE);
-    const int channel = index % CHANNELS;
-    float sum = -0.0F;
+    float sum = SAMPLE == SST_SAMPLE_U8 ? -ROUNDED_BIAS : -0.0F;
     UNROLL
-    for (int t = 0; t < HALVING_TAPS; t++) {
-        const int tap = 2 * (index - channel) + (t - 1) * CHANNELS + channel;
-        if (tap < 0 || tap >= row.SAMPLES)
-            sum = add_sample<SAMPLE>(sum, row.side[tap >= 0], channel, weight[t]);
-        else
-            sum = add_sample<SAMPLE>(sum, row.word + tap / PER_WORD, tap % PER_WORD, weight[t]);
-    }
-    return sum;
-}
-
-template <sst_sample SAMPLE> DEVICE_FN uint32_t encode(const halving_job *job, int component, float sum)
-{
+    for (int t = 0; t < HALVING_TAPS; t++, taps += CHANNELS)
+        sum += *taps * plane->across[t];
     if (SAMPLE != SST_SAMPLE_U8)
         return stored_bits(&job->format, SAMPLE, convert_component(&job->color, component, sum));
     /* Clamping to 0..1 costs nothing. */
-    const float level = __saturatef(sum * (job->color.gain[component] * (1.0F / UINT8_MAX)) +
+    const float level = __saturatef(sum * (job->color.gain[component] * (1 / WHOLE_WEIGHT / UINT8_MAX)) +
                                     job->color.offset[component] * (1.0F / UINT8_MAX));
     return round_to_low_bits(level * UINT8_MAX);
 }
@@ -106,37 +111,32 @@ template <sst_sample SAMPLE> DEVICE_FN uint32_t encode(const halving_job *job, i
 template <sst_sample SAMPLE, int CHANNELS>
 DEVICE_FN void halve_plane(const halving_job *job, const halved_plane *plane)
 {
-    constexpr int PIXEL_SIZE = CHANNELS * size_of(SAMPLE);
-    constexpr int PIXELS = vector_size(CHANNELS) / PIXEL_SIZE;
-    constexpr int SAMPLES = PIXELS / 2 * CHANNELS;
+    using Row = source_row<SAMPLE, CHANNELS>;
+    constexpr int PIXELS = vector_size(CHANNELS) / Row::PIXEL_SIZE;
     const int x = (int)(blockIdx.x * THREADS_ACROSS + threadIdx.x) * PIXELS;
     const int top = (int)((blockIdx.y - plane->first_block_row) * THREADS_DOWN + threadIdx.y) * THREAD_ROWS;
     if (x >= plane->width || 2 * top >= plane->height)
         return;
-    const row_places place = {(unsigned)x * PIXEL_SIZE,
-                              {(unsigned)column_within(x - 1, plane->width, job->wrap) * PIXEL_SIZE,
-                               (unsigned)column_within(x + PIXELS, plane->width, job->wrap) * PIXEL_SIZE}};
+    const row_places place = {(unsigned)x * Row::PIXEL_SIZE,
+                              (unsigned)column_within(x - 1, plane->width, job->wrap) * Row::PIXEL_SIZE,
+                              (unsigned)column_within(x + PIXELS, plane->width, job->wrap) * Row::PIXEL_SIZE};
     wait_for_earlier_kernel();
-    source_row<SAMPLE, CHANNELS> row[SOURCE_ROWS] = {};
+    Row row[SOURCE_ROWS] = {};
     UNROLL
     for (int r = 0; r < SOURCE_ROWS; r++)
         load_row(&row[r], row_at(plane->from, clamp_int(2 * top - 1 + r, 0, plane->height - 1)), place);
-    float sum[THREAD_ROWS][SAMPLES] = {};
-    UNROLL
-    for (int n = 0; n < SOURCE_ROWS * SAMPLES; n++) {
-        const int r = n / SAMPLES;
-        const float across = filter_across(row[r], plane->across, n % SAMPLES);
-        if (r >= 2)
-            sum[r / 2 - 1][n % SAMPLES] += across * plane->down[2 + r % 2];
-        if (r / 2 < THREAD_ROWS)
-            sum[r / 2][n % SAMPLES] += across * plane->down[r % 2];
-    }
     UNROLL
     for (int r = 0; r < THREAD_ROWS; r++) {
-        packet<sample_bits<SAMPLE>, SAMPLES> codes;
+        float sums[Row::WORDS * Row::PER_WORD];
+        filter_down<SAMPLE>(sums, &row[2 * r], plane);
+        packet<sample_bits<SAMPLE>, PIXELS / 2 * CHANNELS> codes;
         UNROLL
-        for (int i = 0; i < SAMPLES; i++)
-            codes.at[i] = encode<SAMPLE>(job, plane->layout.component[i % CHANNELS], sum[r][i]);
+        for (int i = 0; i < PIXELS / 2 * CHANNELS; i++) {
+            const int c = i % CHANNELS;
+            const int first = Row::SIDE_WORDS * Row::PER_WORD + 2 * (i - c) - CHANNELS + c;
+            codes.at[i] =
+                filter_across<SAMPLE, CHANNELS>(&sums[first], job, plane, plane->layout.component[c]);
+        }
         if (2 * (top + r) < plane->height)
             *(decltype(codes) *)(row_at(plane->to, top + r) + place.own / 2) = codes;
     }
@@ -165,12 +165,23 @@ static bool plan_plane(halved_plane *plane, const scale_grid *grid, const sst_fo
 {
     const scale_input *input = grid->input;
     const int size = vector_size(input->layout.channels);
-    *plane = {
-        input->memory, grid->output->memory, grid->output->layout, input->x.size, input->y.size, 0, {}, {}};
-    return find_halving_weights(plane->across, &input->x, grid->width, DENORMAL_GAIN) &&
-           find_halving_weights(plane->down, &input->y, grid->height,
-                                sample_is_float(format->sample) ? 1 : 1 / DENORMAL_SUM) &&
-           plane->width * plane->layout.channels * format->sample_size % size == 0 &&
+    *plane = {input->memory,
+              grid->output->memory,
+              grid->output->layout,
+              input->x.size,
+              input->y.size,
+              0,
+              {},
+              {},
+              {}};
+    if (!find_halving_weights(plane->across, &input->x, grid->width,
+                              format->sample == SST_SAMPLE_U16 ? 1 / DENORMAL_SUM : 1) ||
+        !find_halving_weights(plane->down, &input->y, grid->height,
+                              format->sample == SST_SAMPLE_U8 ? 1 : DENORMAL_GAIN))
+        return false;
+    for (int t = 0; t < HALVING_TAPS && format->sample == SST_SAMPLE_U8; t += 2)
+        plane->rounded_down[t / 2] = rounded_weights(plane->down[t], plane->down[t + 1]);
+    return plane->width * plane->layout.channels * format->sample_size % size == 0 &&
            is_aligned(plane->from, size & -size) && is_aligned(plane->to, (size & -size) / 2);
 }
 

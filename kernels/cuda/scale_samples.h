@@ -4,8 +4,13 @@
 #include "kernels/cuda/packet.h"
 #include "kernels/math/scale.h"
 
-/* Integers are multiplied as the denormal floats that their bits are, by weights this much larger. That
- * spares a conversion. */
+/* Rounded weights are whole multiples of 1 / WHOLE_WEIGHT. Their sums start from the bits of the float
+ * ROUNDED_BIAS, whose last place is 1, so they are floats without a conversion. */
+#define WHOLE_WEIGHT 0x1p14F
+#define ROUNDED_BIAS 0x1.4p23F
+
+/* Otherwise integers are multiplied as the denormal floats that their bits are, by weights this much larger.
+ * That spares a conversion. */
 #define DENORMAL_GAIN 0x1p126F
 #define DENORMAL_SUM 0x1p-23F
 
@@ -47,6 +52,29 @@ DEVICE_FN float add_denormal(float sum, uint32_t sample, float weight)
 DEVICE_FN float add_float(float sum, float sample, float weight)
 {
     return sum + sample * (weight / DENORMAL_GAIN);
+}
+
+/* Adds two signed 16-bit weights times bytes 0 and 1, and to the next sum times bytes 2 and 3. */
+DEVICE_FN void add_dots(float sum[2], uint32_t bytes, uint32_t weights)
+{
+    int bits[2] = {__float_as_int(sum[0]), __float_as_int(sum[1])};
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(bits[0]) : "r"(weights), "r"(bytes));
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(bits[1]) : "r"(weights), "r"(bytes));
+    sum[0] = __int_as_float(bits[0]);
+    sum[1] = __int_as_float(bits[1]);
+}
+
+/* Adds the four bytes of a word of each of two rows, times their rounded weights. */
+DEVICE_FN void add_byte_rows(float sum[4], uint32_t first, uint32_t second, uint32_t weights)
+{
+    add_dots(sum, __byte_perm(first, second, 0x5140), weights);
+    add_dots(sum + 2, __byte_perm(first, second, 0x7362), weights);
+}
+
+/* As add_byte_rows takes them. */
+MATH_FN uint32_t rounded_weights(float first, float second)
+{
+    return (uint16_t)(int)rintf(first * WHOLE_WEIGHT) | (uint32_t)(int)rintf(second * WHOLE_WEIGHT) << 16;
 }
 
 template <typename Four> DEVICE_FN auto element(Four four, int index)

@@ -23,11 +23,6 @@ typedef struct __align__(16) tap_pair
 }
 tap_pair;
 
-/* Rounded weights are whole multiples of 1 / WHOLE_WEIGHT. Their sums start from the bits of the float
- * ROUNDED_BIAS, whose last place is 1, so they are floats without a conversion. */
-#define WHOLE_WEIGHT 0x1p14F
-#define ROUNDED_BIAS 0x1.4p23F
-
 template <row_arithmetic ARITHMETIC> DEVICE_FN sst_sample source_sample(const scale_launch *launch)
 {
     if (ARITHMETIC == ROWS_OF_ANY)
@@ -87,8 +82,7 @@ DEVICE_FN void weigh_row(const tile *at, const scale_input *plane, const tile_in
     for (tap_pair *pair = band; pair < band + input->row_pairs; pair++) {
         const float weight[2] = {pair->weight[0][r] * share, pair->weight[1][r] * share};
         if (ARITHMETIC == ROWS_OF_BYTES_ROUNDED) {
-            pair->weight[0][r] = __uint_as_float(__byte_perm(
-                __float2int_rn(weight[0] * WHOLE_WEIGHT), __float2int_rn(weight[1] * WHOLE_WEIGHT), 0x5410));
+            pair->weight[0][r] = __uint_as_float(rounded_weights(weight[0], weight[1]));
         } else {
             pair->weight[0][r] = weight[0] * DENORMAL_GAIN;
             pair->weight[1][r] = weight[1] * DENORMAL_GAIN;

@@ -6,16 +6,6 @@
 #include "kernels/cuda/scale_taps.h"
 #include <type_traits>
 
-/* Adds two signed 16-bit weights times bytes 0 and 1, and to the next sum times bytes 2 and 3. */
-DEVICE_FN void add_dots(float sum[2], uint32_t bytes, uint32_t weights)
-{
-    int bits[2] = {__float_as_int(sum[0]), __float_as_int(sum[1])};
-    asm("dp2a.lo.s32.u32 %0, %1, %2, %0;" : "+r"(bits[0]) : "r"(weights), "r"(bytes));
-    asm("dp2a.hi.s32.u32 %0, %1, %2, %0;" : "+r"(bits[1]) : "r"(weights), "r"(bytes));
-    sum[0] = __int_as_float(bits[0]);
-    sum[1] = __int_as_float(bits[1]);
-}
-
 /* A thread's samples of the source rows under a pair of taps. */
 template <row_arithmetic ARITHMETIC> struct loaded_pair {
     static constexpr bool OF_BYTES = ARITHMETIC == ROWS_OF_BYTES_ROUNDED || ARITHMETIC == ROWS_OF_BYTES;
@@ -45,10 +35,8 @@ DEVICE_FN void add_pair(float sum[BAND_ROWS][VECTOR_SAMPLES], const loaded_pair<
         const auto upper = loaded->vector[1][r];
         if constexpr (ARITHMETIC == ROWS_OF_BYTES_ROUNDED) {
             const uint32_t both = __float_as_uint(element(weights[0], r));
-            add_dots(sum[r], __byte_perm(lower.x, upper.x, 0x5140), both);
-            add_dots(sum[r] + 2, __byte_perm(lower.x, upper.x, 0x7362), both);
-            add_dots(sum[r] + 4, __byte_perm(lower.y, upper.y, 0x5140), both);
-            add_dots(sum[r] + 6, __byte_perm(lower.y, upper.y, 0x7362), both);
+            add_byte_rows(sum[r], lower.x, upper.x, both);
+            add_byte_rows(sum[r] + 4, lower.y, upper.y, both);
         } else if constexpr (ARITHMETIC == ROWS_OF_FLOATS) {
             UNROLL
             for (int i = 0; i < THREAD_SAMPLES(ARITHMETIC); i++) {

@@ -154,8 +154,9 @@ static sst_status run_job(sst_scale *scale, const scale_job *job, sst_memory mem
     for (int g = 0; g < job->grids; g++)
         if (!is_copy(job, &job->grid[g]))
             filtered.grid[filtered.grids++] = job->grid[g];
-    TRY(memory == SST_MEMORY_CUDA ? ON_CUDA(cuda_scale(&filtered, stream))
-                                  : cpu_scale(&scale->cpu, &filtered, scale->params.pool));
+    if (filtered.grids)
+        TRY(memory == SST_MEMORY_CUDA ? ON_CUDA(cuda_scale(&filtered, stream))
+                                      : cpu_scale(&scale->cpu, &filtered, scale->params.pool));
     for (int g = 0; g < job->grids; g++)
         if (is_copy(job, &job->grid[g]))
             TRY(copy_grid(&job->grid[g], job->dst_format.sample, memory, scale->params.pool, stream));

@@ -227,6 +227,23 @@ START_TEST(captured_calls_keep_their_windows)
 }
 END_TEST
 
+START_TEST(a_copy_takes_one_launch)
+{
+    picture src = picture_noise(SST_FORMAT_RGBA, 64, 8, PLACED_ALIGNED);
+    picture dst = picture_new(SST_FORMAT_RGBA, 64, 8, PLACED_ALIGNED);
+    sst_scale *scale = NULL;
+    assert_ok(sst_scale_create(&scale, NULL));
+    capture_begin();
+    assert_ok(sst_scale_run(scale, &dst.frame, &src.frame, NULL, test_stream));
+    captured graph = capture_end();
+    ck_assert_int_eq(graph.nodes, 1);
+    capture_free(&graph);
+    sst_scale_destroy(scale);
+    picture_free(&dst);
+    picture_free(&src);
+}
+END_TEST
+
 START_TEST(one_plan_serves_changing_frames_and_windows)
 {
     scale_recipe recipe = {.params = {.filter = _i}};
@@ -323,6 +340,7 @@ int main(void)
         {tall_frames_scale, ON_BOTH, 2},
         {large_outputs_are_whole_to_their_edges, ON_CPU, 2},
         {captured_calls_keep_their_windows, ON_GPU, 1},
+        {a_copy_takes_one_launch, ON_GPU, 1},
         {one_plan_serves_changing_frames_and_windows, ON_BOTH, FILTER_COUNT},
         {windows_may_lie_any_distance_away, ON_BOTH, 2},
         {bad_plans_are_refused_with_the_cause, ON_CPU, 1},

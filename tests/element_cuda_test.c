@@ -239,6 +239,18 @@ static GstBufferPool *pool_on(GstCudaStream *stream)
     return pool;
 }
 
+static GstHarness *harness_between(const producer *source, const char *element, consumer *sink)
+{
+    g_autoptr(GstContext) context = gst_context_new_cuda_context(source->context);
+    g_autofree char *description = g_strdup_printf("%s width=%d height=64", element, SLOW_WIDTH);
+    GstHarness *harness = harness_in_context(context, description);
+    gst_pad_add_probe(harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+                      offer_pool, sink, NULL);
+    gst_harness_set_sink_caps_str(harness, CUDA_CAPS);
+    gst_harness_set_src_caps(harness, gst_caps_ref(source->caps));
+    return harness;
+}
+
 /* In even rounds the consumer waits for each frame, and holds it until it has read it. In odd rounds its pool
  * is on its stream, so it gives each buffer back unread; the element has by then settled on another stream.
  */
@@ -252,13 +264,7 @@ START_TEST(a_slow_consumer_on_another_stream_sees_every_frame)
     gst_cuda_context_push(sink.context);
     assert_ok(sst_pinned_alloc((void **)&sink.rows, SLOW_FRAMES * sizeof *sink.rows));
     gst_cuda_context_pop(NULL);
-    g_autoptr(GstContext) context = gst_context_new_cuda_context(source.context);
-    g_autofree char *description = g_strdup_printf("%s width=%d height=64", elements[_i / 2], SLOW_WIDTH);
-    GstHarness *harness = harness_in_context(context, description);
-    gst_pad_add_probe(harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
-                      offer_pool, &sink, NULL);
-    gst_harness_set_sink_caps_str(harness, CUDA_CAPS);
-    gst_harness_set_src_caps(harness, gst_caps_ref(source.caps));
+    GstHarness *harness = harness_between(&source, elements[_i / 2], &sink);
 
     static int open_gate = true;
     g_autoptr(GstBufferList) held = gst_buffer_list_new();
@@ -295,13 +301,8 @@ START_TEST(an_input_on_the_same_stream_is_held_only_for_its_upload)
 {
     picture shape = picture_new(SST_FORMAT_NV12, WIDTH, HEIGHT, PLACED_ALIGNED);
     producer source = producer_new(&shape);
-    g_autoptr(GstContext) context = gst_context_new_cuda_context(source.context);
-    GstHarness *harness = harness_in_context(context, "panocrop x=1001 width=128 height=64");
     consumer sink = {.pool = pool_on(source.stream)};
-    gst_pad_add_probe(harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
-                      offer_pool, &sink, NULL);
-    gst_harness_set_sink_caps_str(harness, CUDA_CAPS);
-    gst_harness_set_src_caps(harness, gst_caps_ref(source.caps));
+    GstHarness *harness = harness_between(&source, "panocrop x=1001", &sink);
 
     static int gate;
     for (int frame = 0; frame < 3; frame++) {
@@ -319,6 +320,40 @@ START_TEST(an_input_on_the_same_stream_is_held_only_for_its_upload)
         assert_grey(harness, output, 50 + frame);
         assert_soon_released(input);
     }
+    gst_harness_teardown(harness);
+    gst_object_unref(sink.pool);
+    producer_free(&source);
+    picture_free(&shape);
+}
+END_TEST
+
+static gpointer open_soon(gpointer gate)
+{
+    g_usleep(200000);
+    g_atomic_int_set((int *)gate, true);
+    return NULL;
+}
+
+START_TEST(the_gpu_cannot_fall_far_behind)
+{
+    picture shape = picture_new(SST_FORMAT_NV12, WIDTH, HEIGHT, PLACED_ALIGNED);
+    producer source = producer_new(&shape);
+    consumer sink = {.pool = pool_on(source.stream)};
+    GstHarness *harness = harness_between(&source, "panocrop x=1001", &sink);
+    static int gate;
+    g_atomic_int_set(&gate, true);
+    g_autoptr(GstBuffer) input = produce(&source, 50, &gate);
+    gst_buffer_unref(push_buffer(harness, &shape, gst_buffer_ref(input)));
+    gst_cuda_memory_sync(cuda_memory_of(input));
+
+    g_atomic_int_set(&gate, false);
+    hold_up(&source, &gate);
+    GThread *opener = g_thread_new("opener", open_soon, &gate);
+    for (int frame = 0; frame < 25; frame++)
+        gst_buffer_unref(push_buffer(harness, &shape, gst_buffer_ref(input)));
+    const bool waited = g_atomic_int_get(&gate);
+    g_thread_join(opener);
+    ck_assert(waited);
     gst_harness_teardown(harness);
     gst_object_unref(sink.pool);
     producer_free(&source);
@@ -356,6 +391,7 @@ int main(void)
         {work_is_ordered_after_the_producer_without_waiting, ON_GPU, 2},
         {a_slow_consumer_on_another_stream_sees_every_frame, ON_GPU, 6},
         {an_input_on_the_same_stream_is_held_only_for_its_upload, ON_GPU, 2},
+        {the_gpu_cannot_fall_far_behind, ON_GPU, 1},
         {a_chain_shares_one_context_and_one_stream, ON_GPU, 1},
         {system_memory_for_the_gpu_is_pinned_and_outlives_the_element, ON_GPU, 1},
     };

@@ -19,8 +19,8 @@ static bool stays_on_gpu(const PanoEngine *engine, GstBuffer *buffer)
            pano_buffer_context(buffer) == engine->context;
 }
 
-/* Whoever next writes to a buffer on our own stream comes after us, unless it is the CPU, and an upload of
- * ours reads what that wrote. */
+/* The next write to a buffer on our own stream comes after our read. But a CPU that writes it does not wait
+ * for the stream, and could overtake our upload. */
 static bool is_ordered_by_stream(const PanoEngine *engine, GstBuffer *buffer)
 {
     return engine->stream && pano_buffer_stream(buffer) == pano_stream_handle(engine->stream) &&
@@ -135,9 +135,7 @@ static sst_status hand_over(const Run *run)
             return sst_stream_wait(run->job.stream);
         status = order_streams(run->engine, run->job.stream, stream);
     }
-    if (status != SST_OK || !gst_buffer_list_length(run->held))
-        return status;
-    return pano_flight_add(run->engine->flight, run->held, run->job.stream);
+    return status == SST_OK ? pano_flight_add(run->engine->flight, run->held, run->job.stream) : status;
 }
 
 static bool run_on_gpu(Run *run, PanoRender render, gpointer data)

@@ -6,6 +6,10 @@
  * while any is in flight, and more small frames may be. */
 enum { LOOK_EVERY_US = 200, MOST_DEPTH = 12, BYTES_IN_FLIGHT = 128 << 20 };
 
+/* An event costs as much as a small frame. Frames that hold nothing take one only now and then, which still
+ * keeps the GPU from falling far behind. */
+enum { FRAMES_A_MARK = 8, MOST_MARKS = 2 };
+
 typedef struct Slot {
     sst_event done;
     GstBufferList *buffers;
@@ -14,7 +18,8 @@ typedef struct Slot {
 struct PanoFlight {
     GstObject *context;
     GThread *reaper;
-    GMutex lock; /* Guards the rest. */
+    int unmarked; /* Frames since the last event. */
+    GMutex lock;  /* Guards the rest. */
     GCond woken;
     Slot slots[MOST_DEPTH];
     int oldest, count;
@@ -72,9 +77,13 @@ PanoFlight *pano_flight_new(GstObject *context)
 
 sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_stream stream)
 {
+    const bool holds = gst_buffer_list_length(buffers) > 0;
+    if (!holds && ++flight->unmarked < FRAMES_A_MARK)
+        return SST_OK;
+    flight->unmarked = 0;
     const gsize fitting = BYTES_IN_FLIGHT / MAX(gst_buffer_list_calculate_size(buffers), 1);
     g_mutex_lock(&flight->lock);
-    wait_for_at_most(flight, (int)CLAMP(fitting, PANO_FLIGHT_DEPTH, MOST_DEPTH) - 1);
+    wait_for_at_most(flight, (holds ? (int)CLAMP(fitting, PANO_FLIGHT_DEPTH, MOST_DEPTH) : MOST_MARKS) - 1);
     Slot *slot = &flight->slots[(flight->oldest + flight->count) % MOST_DEPTH];
     sst_status status = slot->done ? SST_OK : sst_event_create(&slot->done);
     if (status == SST_OK)
@@ -83,9 +92,10 @@ sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_strea
         slot->buffers = gst_buffer_list_ref(buffers);
         flight->count++;
     }
-    if (flight->reaper_idles)
+    if (holds && flight->reaper_idles) {
+        flight->reaper_idles = false;
         g_cond_signal(&flight->woken);
-    flight->reaper_idles = false;
+    }
     g_mutex_unlock(&flight->lock);
     return status;
 }

@@ -6,7 +6,7 @@
 
 #include "plugins/gstreamer/plugin.h"
 
-/* The GPU may be this many frames behind, or more if they are small. */
+/* The GPU may be this many frames behind, or more if they are small or hold nothing. */
 enum { PANO_FLIGHT_DEPTH = 3 };
 
 typedef struct PanoFlight PanoFlight;
@@ -15,8 +15,8 @@ typedef struct PanoFlight PanoFlight;
 PanoFlight *pano_flight_new(GstObject *context);
 void pano_flight_free(PanoFlight *flight);
 
-/* Keeps a reference to `buffers` until the work now queued on `stream` has run. Blocks only while the GPU is
- * too many frames behind. */
+/* Keeps a reference to `buffers`, which may be empty, until the work now queued on `stream` has run. Blocks
+ * only while the GPU is too many frames behind. */
 sst_status pano_flight_add(PanoFlight *flight, GstBufferList *buffers, sst_stream stream);
 
 /* Blocks until no frame is in flight. */

@@ -100,7 +100,7 @@ MATH_FN void filter_across(void *restrict to, const column_sums *restrict sums,
 MATH_FN void halve_row(const halved_row *restrict row, const scale_input *input, bool bytes, int channels)
 {
     const scale_axis *axis = &input->x;
-    const ptrdiff_t pixel_size = channels * (bytes ? 1 : 2);
+    const ptrdiff_t pixel_size = (ptrdiff_t)channels * (bytes ? 1 : 2);
     const int run = HALVED_RUN / channels;
     column_sums sums;
     for (int x = 0; x < axis->size / 2; x += run) {

@@ -1,4 +1,4 @@
-#define _POSIX_C_SOURCE 200809L /* For nanosleep. */
+#define _GNU_SOURCE /* For nanosleep. */
 #include "kernels/cuda/runtime.h"
 
 #include "kernels/cuda/check.h"

@@ -20,7 +20,7 @@ DEVICE_FN void load_pair(loaded_pair<ARITHMETIC> *loaded, const char *from, cons
         const uint4 offsets = *(const uint4 *)pair->offset[t];
         UNROLL
         for (int r = 0; r < BAND_ROWS; r++)
-            loaded->vector[t][r] = __ldca((decltype(+loaded->vector[0]))(from + element(offsets, r)));
+            loaded->vector[t][r] = *(decltype(+loaded->vector[0]))(from + element(offsets, r));
     }
 }
 
@@ -59,14 +59,15 @@ template <int WORDS, bool ALIGNED> DEVICE_FN void load_words(uint32_t word[WORDS
     if constexpr (ALIGNED && WORDS >= 4) {
         UNROLL
         for (int i = 0; i < WORDS; i++)
-            word[i] = element(__ldca((const uint4 *)from + i / 4), i % 4);
+            word[i] = element(((const uint4 *)from)[i / 4], i % 4);
     } else {
         const uint32_t skipped = (uintptr_t)from % sizeof(uint32_t);
         const uint32_t *first = (const uint32_t *)(from - skipped);
+        __builtin_assume(__isGlobal(first));
         uint32_t loaded[WORDS + 1] = {};
         UNROLL
         for (int i = 0; i < WORDS + !ALIGNED; i++)
-            loaded[i] = __ldca(first + i);
+            loaded[i] = first[i];
         UNROLL
         for (int i = 0; i < WORDS; i++)
             word[i] = ALIGNED ? loaded[i] : __funnelshift_r(loaded[i], loaded[i + 1], 8 * skipped);

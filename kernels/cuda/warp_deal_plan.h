@@ -109,16 +109,6 @@ static inline bool suits_double_cells(const warp_job *job, const direct_plan *pl
            (job->rig.count ? !job->rig.has_masks : shows_whole_sphere(&job->input));
 }
 
-/* Where planes mix, a thread waits for each short batch of its column. A small view leaves room for more
- * warps with shorter columns. */
-static inline int tallest_cell(const direct_plan *plan, const warp_view *view)
-{
-    const int pixels = view->model.width * view->model.height;
-    if (plan->planes_apart || pixels >= 2500000)
-        return 2 * CELL_SIDE;
-    return pixels < 500000 ? PART_SIDE : CELL_SIDE / 2;
-}
-
 /* All but the size of its tiles. */
 static inline view_deal deal_of_view(const warp_job *job, const direct_plan *plan, const warp_view *view,
                                      bool textured)
@@ -138,7 +128,10 @@ static inline view_deal deal_of_view(const warp_job *job, const direct_plan *pla
     } else if (textured && suits_double_cells(job, plan, view)) {
         deal.height = 2 * CELL_SIDE;
     }
-    if (textured && !job->rig.count)
-        deal.height = (uint8_t)min_int(deal.height, tallest_cell(plan, view));
+    /* Where planes mix, a thread waits for each short batch of its column. Smaller views leave room for more
+     * warps with shorter columns. */
+    const int pixels = view->model.width * view->model.height;
+    if (textured && !job->rig.count && !plan->planes_apart && pixels < middling.pixels)
+        deal.height = pixels < small.pixels ? PART_SIDE : CELL_SIDE / 2;
     return deal;
 }

@@ -166,8 +166,8 @@ DEVICE_FN loaded_batch<CHANNELS> filter_batch(tile_place tile, const plane_posit
      */
     constexpr bool LONG =
         FILTER == SST_FILTER_LANCZOS || (FILTER == SST_FILTER_CUBIC && CHANNELS > 1 + PHASED);
-    constexpr int COPIES = FILTER == SST_FILTER_CUBIC ? 2 : LOADED_BATCH;
-    return each_position < CHANNELS, LONG ? 1 : COPIES > (at, filter);
+    constexpr int COPIES = LONG ? 1 : LOADED_BATCH / (FILTER == SST_FILTER_CUBIC ? 2 : 1);
+    return each_position<CHANNELS, COPIES>(at, filter);
 }
 
 template <typename sample, int CHANNELS>

@@ -45,7 +45,7 @@ export -f findings run_job
 
 # With no GPU in sight, a program lists its CUDA cases as skipped. GStreamer must not remember that it saw none.
 # The endurance tests repeat what the others do, and measure the memory of the whole GPU. Under initcheck a launch
-# waits for its stream, which the case that holds one up cannot allow.
+# waits for its stream, which the cases that hold one up cannot allow.
 list_jobs() {
     local program name tool
     for program in "${programs[@]}"; do

@@ -297,7 +297,7 @@ START_TEST(a_slow_consumer_on_another_stream_sees_every_frame)
 END_TEST
 
 /* The element's own stream orders the producer's next write, but not the CPU's, as in the second round. */
-START_TEST(an_input_on_the_same_stream_is_held_only_for_its_upload)
+START_TEST(an_input_on_the_same_stream_is_let_go_without_waiting)
 {
     picture shape = picture_new(SST_FORMAT_NV12, WIDTH, HEIGHT, PLACED_ALIGNED);
     producer source = producer_new(&shape);
@@ -390,7 +390,7 @@ int main(void)
         {each_pad_has_its_own_memory_on_each_device, ON_GPU, 12},
         {work_is_ordered_after_the_producer_without_waiting, ON_GPU, 2},
         {a_slow_consumer_on_another_stream_sees_every_frame, ON_GPU, 6},
-        {an_input_on_the_same_stream_is_held_only_for_its_upload, ON_GPU, 2},
+        {an_input_on_the_same_stream_is_let_go_without_waiting, ON_GPU, 2},
         {the_gpu_cannot_fall_far_behind, ON_GPU, 1},
         {a_chain_shares_one_context_and_one_stream, ON_GPU, 1},
         {system_memory_for_the_gpu_is_pinned_and_outlives_the_element, ON_GPU, 1},

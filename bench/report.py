@@ -69,39 +69,31 @@ class Case:
         return name + "*" * self.does_less(name)
 
 
+def case_of(label: tuple[str, ...], columns: dict[str, float]) -> Case:
+    """The columns that are not our own are peers."""
+    own = ("ours", "first", "plan", "samples", LIMIT)
+    ours, first, plan, samples, limit = (columns.pop(key, math.nan) for key in own)
+    columns.pop("a call a tile", None)  # That is ours too.
+    device, name, factor = label
+    return Case(device, name, factor, ours, first, plan, samples, limit, columns)
+
+
 def read_cases(lines: Iterable[str]) -> tuple[list[Case], list[str]]:
-    """The cases, and a sentence for each entrant that has no time."""
-    cases, faults = [], []
+    """The cases, and a sentence for each entrant that has no time. Of several runs, each entrant's best counts."""
+    times: dict[tuple[str, ...], dict[str, float]] = defaultdict(dict)
+    faults = []
     for line in lines:
         if not (label := LABEL.match(line)):
             continue
-        columns = {}
+        columns = times[label.groups()]
         for text in line.split(" | ")[1:]:
             column = COLUMN.match(text)
             if column and column[2][0].isdigit():
-                columns[column[1]] = float(column[2])
+                earlier = columns.get(column[1], math.inf)
+                columns[column[1]] = min(float(column[2]), earlier)
             else:
                 faults.append(f"{label[0]}: {text.strip()}")
-        columns.pop("a call a tile", None)  # That is ours too.
-        if "ours" in columns:
-            own = ("ours", "first", "plan", "samples", LIMIT)
-            ours, first, plan, samples, limit = (
-                columns.pop(key, math.nan) for key in own
-            )
-            cases.append(
-                Case(
-                    label[1],
-                    label[2],
-                    label[3],
-                    ours,
-                    first,
-                    plan,
-                    samples,
-                    limit,
-                    columns,
-                )
-            )
-    return cases, faults
+    return [case_of(*entry) for entry in times.items() if "ours" in entry[1]], faults
 
 
 def grouped(cases: list[Case], key: Callable[[Case], str]) -> dict[str, list[Case]]:

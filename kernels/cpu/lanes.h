@@ -86,23 +86,27 @@ LANES_FN void transpose(float_lanes *to, ptrdiff_t to_step, const float_lanes *f
         to[i * to_step] = row[i];
 }
 
-/* A half lies in the low bits of its lane. */
-LANES_FN float_lanes floats_from_halves(word_lanes halves)
+/* The first or the second half of the halves that fill a vector. */
+LANES_FN float_lanes floats_from_halves(word_lanes halves, int second)
 {
 #if LANES == 16
-    return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)halves));
+    return _mm512_cvtph_ps(second ? _mm512_extracti64x4_epi64((__m512i)halves, 1)
+                                  : _mm512_castsi512_si256((__m512i)halves));
 #elif LANES == 8
-    return _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128((__m256i)halves),
-                                            _mm256_extracti128_si256((__m256i)halves, 1)));
+    return _mm256_cvtph_ps(second ? _mm256_extracti128_si256((__m256i)halves, 1)
+                                  : _mm256_castsi256_si128((__m256i)halves));
 #else
-    each_lane each = {.words = halves};
+    uint16_t half[2][LANES];
+    memcpy(half, &halves, sizeof half);
+    each_lane each;
 #pragma GCC unroll 1
     for (int lane = 0; lane < LANES; lane++)
-        each.value[lane] = float_from_half((uint16_t)each.word[lane]);
+        each.value[lane] = float_from_half(half[second][lane]);
     return each.floats;
 #endif
 }
 
+/* A half goes to the low bits of its lane. */
 LANES_FN word_lanes halves_from_floats(float_lanes floats)
 {
 #if LANES == 16

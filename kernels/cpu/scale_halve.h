@@ -16,8 +16,11 @@ typedef struct halved_row {
     uint16_t across[HALVING_TAPS], down[HALVING_TAPS];
     const char *from[HALVING_TAPS];
     char *to;
-    int shift;
+    int shift; /* This and the next two are for integers. */
     uint32_t largest;
+    bool padded;
+    const color_stage *color;
+    int component;
 } halved_row;
 
 MATH_FN bool find_sixteenths(uint16_t whole[HALVING_TAPS], const scale_axis *axis, int count)
@@ -37,7 +40,13 @@ MATH_FN bool plan_halving(halved_row *row, const scale_job *job, const scale_gri
     const scale_input *input = &grid->input[p];
     row->shift = job->dst_format.bit_shift;
     row->largest = (uint32_t)largest_code(&job->dst_format);
-    return input->layout.channels != 3 && keeps_codes(job, &input->layout) &&
+    row->color = &job->color;
+    row->component = input->layout.component[0];
+    sst_plane_info kept = input->layout;
+    row->padded = kept.channels == 4 && !job->dst_format.has_alpha;
+    kept.channels -= row->padded;
+    const bool floats = job->src_format.sample == SST_SAMPLE_F32 && job->dst_format.sample == SST_SAMPLE_F32;
+    return input->layout.channels != 3 && (floats || keeps_codes(job, &kept)) &&
            find_sixteenths(row->across, &input->x, grid->width) &&
            find_sixteenths(row->down, &input->y, grid->height);
 }
@@ -55,28 +64,50 @@ MATH_FN bool suits_halving(const scale_job *job, const scale_grid *grid)
 typedef union column_sums {
     _Alignas(CACHE_LINE) uint16_t of_bytes[2 * (HALVED_RUN + SUMS_MARGIN)];
     uint32_t of_words[2 * (HALVED_RUN + SUMS_MARGIN)];
+    float of_floats[2 * (HALVED_RUN + SUMS_MARGIN)];
 } column_sums;
 
 /* From the row's sample number `first` on, to the sums from `place` on. */
-MATH_FN void filter_down(column_sums *restrict sums, int place, const halved_row *restrict row, bool bytes,
-                         ptrdiff_t first, int count)
+MATH_FN void sum_columns(column_sums *restrict sums, int place, const halved_row *restrict row,
+                         sst_sample sample, ptrdiff_t first, int count)
 {
     INDEPENDENT_ITERATIONS
     for (ptrdiff_t i = 0; i < count; i++) {
-        uint32_t sum = 0;
+        uint32_t whole = 0;
+        float mean = -0.0F;
         UNROLL
-        for (int t = 0; t < HALVING_TAPS; t++)
-            sum += (uint32_t)row->down[t] * (bytes ? ((const uint8_t *)row->from[t])[first + i]
-                                                   : ((const uint16_t *)row->from[t])[first + i]);
-        if (bytes)
-            sums->of_bytes[place + i] = (uint16_t)sum;
+        for (int t = 0; t < HALVING_TAPS; t++) {
+            if (sample == SST_SAMPLE_F32)
+                mean += (float)row->down[t] / SIXTEENTHS * ((const float *)row->from[t])[first + i];
+            else
+                whole += (uint32_t)row->down[t] * (sample == SST_SAMPLE_U8
+                                                       ? ((const uint8_t *)row->from[t])[first + i]
+                                                       : ((const uint16_t *)row->from[t])[first + i]);
+        }
+        if (sample == SST_SAMPLE_U8)
+            sums->of_bytes[place + i] = (uint16_t)whole;
+        else if (sample == SST_SAMPLE_U16)
+            sums->of_words[place + i] = whole;
         else
-            sums->of_words[place + i] = sum;
+            sums->of_floats[place + i] = mean;
     }
 }
 
-MATH_FN void filter_across(void *restrict to, const column_sums *restrict sums,
-                           const halved_row *restrict row, bool bytes, int channels, int count)
+MATH_FN void store_halved_floats(float *restrict to, const column_sums *restrict sums,
+                                 const halved_row *restrict row, int count)
+{
+    const color_stage *restrict color = row->color;
+    for (ptrdiff_t x = 0; x < count; x++) {
+        float sum = -0.0F;
+        UNROLL
+        for (int t = 0; t < HALVING_TAPS; t++)
+            sum += (float)row->across[t] / SIXTEENTHS * sums->of_floats[SUMS_MARGIN + 2 * x - 1 + t];
+        to[x] = convert_component(color, row->component, sum);
+    }
+}
+
+MATH_FN void store_halved_codes(void *restrict to, const column_sums *restrict sums,
+                                const halved_row *restrict row, bool bytes, int channels, int count)
 {
     for (ptrdiff_t x = 0; x < count; x++) {
         UNROLL
@@ -97,10 +128,19 @@ MATH_FN void filter_across(void *restrict to, const column_sums *restrict sums,
     }
 }
 
-MATH_FN void halve_row(const halved_row *restrict row, const scale_input *input, bool bytes, int channels)
+/* Sets the last byte of each pixel of four. */
+MATH_FN void fill_padding(char *pixels, int count)
+{
+    const uint32_t padding = 0xFFU << (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 0 : 24);
+    for (ptrdiff_t x = 0; x < count; x++)
+        ((loose_word *)pixels)[x] |= padding;
+}
+
+MATH_FN void halve_row(const halved_row *restrict row, const scale_input *input, sst_sample sample,
+                       int channels)
 {
     const scale_axis *axis = &input->x;
-    const ptrdiff_t pixel_size = (ptrdiff_t)channels * (bytes ? 1 : 2);
+    const ptrdiff_t pixel_size = (ptrdiff_t)channels * (4 / samples_per_word(sample));
     const int run = HALVED_RUN / channels;
     column_sums sums;
     for (int x = 0; x < axis->size / 2; x += run) {
@@ -112,21 +152,27 @@ MATH_FN void halve_row(const halved_row *restrict row, const scale_input *input,
             prefetch_for_later(row->from[t] + 2 * (input->memory.pitch + x * pixel_size),
                                2 * pixel_size * count);
         prefetch_bytes(row->to + (x + STEPS_AHEAD * run) * pixel_size, count * pixel_size);
-        filter_down(&sums, SUMS_MARGIN - channels, row, bytes, before * channels, channels);
-        filter_down(&sums, SUMS_MARGIN, row, bytes, (ptrdiff_t)2 * x * channels, 2 * count * channels);
-        filter_down(&sums, SUMS_MARGIN + 2 * count * channels, row, bytes, after * channels, channels);
-        filter_across(row->to + x * pixel_size, &sums, row, bytes, channels, count);
+        sum_columns(&sums, SUMS_MARGIN - channels, row, sample, before * channels, channels);
+        sum_columns(&sums, SUMS_MARGIN, row, sample, (ptrdiff_t)2 * x * channels, 2 * count * channels);
+        sum_columns(&sums, SUMS_MARGIN + 2 * count * channels, row, sample, after * channels, channels);
+        if (sample == SST_SAMPLE_F32)
+            store_halved_floats((float *)row->to + x, &sums, row, count);
+        else
+            store_halved_codes(row->to + x * pixel_size, &sums, row, sample == SST_SAMPLE_U8, channels,
+                               count);
+        if (channels == 4 && row->padded)
+            fill_padding(row->to + x * pixel_size, count);
     }
 }
 
-MATH_FN void halve_any_row(const halved_row *row, const scale_input *input, bool bytes)
+MATH_FN void halve_integers(const halved_row *row, const scale_input *input, sst_sample sample)
 {
     if (input->layout.channels == 1)
-        halve_row(row, input, bytes, 1);
+        halve_row(row, input, sample, 1);
     else if (input->layout.channels == 2)
-        halve_row(row, input, bytes, 2);
+        halve_row(row, input, sample, 2);
     else
-        halve_row(row, input, bytes, 4);
+        halve_row(row, input, sample, 4);
 }
 
 MATH_FN void halve_plane(const grid_rows *band, int p, int worker)
@@ -142,9 +188,11 @@ MATH_FN void halve_plane(const grid_rows *band, int p, int worker)
                           sample_index(&input->y, false, 2 * y - 1 + t) * input->memory.pitch;
         row.to = (char *)to.data + y * to.pitch;
         if (band->job->src_format.sample == SST_SAMPLE_U8)
-            halve_any_row(&row, input, true);
+            halve_integers(&row, input, SST_SAMPLE_U8);
+        else if (band->job->src_format.sample == SST_SAMPLE_U16)
+            halve_integers(&row, input, SST_SAMPLE_U16);
         else
-            halve_any_row(&row, input, false);
+            halve_row(&row, input, SST_SAMPLE_F32, 1);
     }
 }
 

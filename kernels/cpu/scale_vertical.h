@@ -12,6 +12,7 @@ enum {
 };
 
 /* A step of one row. A vector of words unpacks to the first sample of each word, then the second, and so on.
+ * Halves stay in order.
  */
 typedef struct unpacked {
     float_lanes part[PARTS];
@@ -52,11 +53,11 @@ LANES_FN float_lanes unpack_part(sst_sample sample, word_lanes words, int part)
 {
     if (sample == SST_SAMPLE_F32)
         return (float_lanes)words;
+    if (sample == SST_SAMPLE_F16)
+        return floats_from_halves(words, part);
     const int per_word = samples_per_word(sample);
     const word_lanes codes = words >> bit_in_word(part, per_word) & (sample == SST_SAMPLE_U8 ? 0xFF : 0xFFFF);
-    if (sample != SST_SAMPLE_F16)
-        return __builtin_convertvector((int_lanes)codes, float_lanes);
-    return floats_from_halves(codes);
+    return __builtin_convertvector((int_lanes)codes, float_lanes);
 }
 
 /* The bytes of each row that a step takes: fewer than a whole step at the end of the row. */
@@ -164,7 +165,7 @@ LANES_FN void filter_step(float_lanes *columns, const vertical_pass *pass, sst_s
         filter_row_pairs(sums, pass, sample, false, span);
     if (pass->rows < LANES)
         memset(&sums[pass->rows], 0, (LANES - pass->rows) * sizeof sums[0]);
-    const int per_word = samples_per_word(sample);
+    const int per_word = sample == SST_SAMPLE_F16 ? 1 : samples_per_word(sample);
     for (ptrdiff_t k = 0; k < PARTS; k++)
         transpose(columns + (k - k % per_word) * LANES + k % per_word, per_word, &sums[0].part[k], PARTS);
 }
@@ -178,7 +179,7 @@ LANES_FN void make_step(float_lanes *columns, const vertical_pass *pass, sst_sam
                             ahead < pass->row_samples
                                 ? ahead * sample_size
                                 : (ahead - pass->row_samples) * sample_size + pass->to_next_band};
-    if (pass->taps == 1)
+    if (pass->taps == 1 && sample != SST_SAMPLE_F16)
         copy_step(columns, pass, sample, span);
     else
         filter_step(columns, pass, sample, span);

@@ -17,6 +17,9 @@
 
 enum { CACHE_LINE = 64 };
 
+/* Four bytes at any address. */
+typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
+
 MATH_FN void prefetch_bytes(const void *first, ptrdiff_t count)
 {
     for (ptrdiff_t done = 0; done < count; done += CACHE_LINE)

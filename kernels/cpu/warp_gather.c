@@ -1,6 +1,5 @@
 #include "kernels/cpu/warp_gather.h"
 
-typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
 typedef uint64_t loose_pair __attribute__((aligned(1), may_alias));
 
 enum { MOST_RUN_WORDS = MOST_FILTER_TAPS * 2 };

@@ -7,7 +7,7 @@
 enum {
     SIXTEENTHS = 16,
     SUM_BITS = 8,     /* That both passes add to a sample. */
-    HALVED_RUN = 256, /* Samples of the destination. */
+    HALVED_RUN = 256, /* Bytes of the destination. */
     SUMS_MARGIN = 32, /* Room for the pixel before a run, which keeps the rest aligned. */
 };
 
@@ -141,7 +141,7 @@ MATH_FN void halve_row(const halved_row *restrict row, const scale_input *input,
 {
     const scale_axis *axis = &input->x;
     const ptrdiff_t pixel_size = (ptrdiff_t)channels * (4 / samples_per_word(sample));
-    const int run = HALVED_RUN / channels;
+    const int run = HALVED_RUN / (int)pixel_size;
     column_sums sums;
     for (int x = 0; x < axis->size / 2; x += run) {
         const int count = min_int(run, axis->size / 2 - x);

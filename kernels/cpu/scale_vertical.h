@@ -121,15 +121,18 @@ LANES_FN void filter_row_pairs(unpacked *restrict sums, const vertical_pass *pas
     const int taps = pass->taps;
     for (ptrdiff_t upper = 0; upper < pass->rows; upper += 2) {
         const ptrdiff_t lower = upper + (upper + 1 < pass->rows);
-        const int own = min_int(pass->first[lower] - pass->first[upper], taps);
-        const int common = taps - own;
         const float *weight[2] = {pass->weight + upper * taps, pass->weight + lower * taps};
+        /* Unless the ratio is whole, many rows have a last tap of no weight. */
+        const int used[2] = {taps - (weight[0][taps - 1] == 0), taps - (weight[1][taps - 1] == 0)};
+        const int own = min_int(pass->first[lower] - pass->first[upper], used[0]);
+        const int common = used[0] - own;
         unpacked sum[2] = {0};
         add_source_rows(sum, weight, 1, pass, sample, inside, pass->first[upper], own, span);
         weight[0] += own;
         add_source_rows(sum, weight, 2, pass, sample, inside, pass->first[lower], common, span);
         weight[1] += common;
-        add_source_rows(sum + 1, weight + 1, 1, pass, sample, inside, pass->first[lower] + common, own, span);
+        add_source_rows(sum + 1, weight + 1, 1, pass, sample, inside, pass->first[lower] + common,
+                        used[1] - common, span);
         UNROLL
         for (int n = 0; n < 2 * PARTS; n++)
             sums[upper + n / PARTS].part[n % PARTS] = sum[n / PARTS].part[n % PARTS];

@@ -10,7 +10,7 @@ enum {
     LINE = CACHE_LINE,
     LINE_WORDS = LINE / 4,
     /* How far ahead rows are fetched. The processor foresees the next line, but not the next row. */
-    PREFETCHED_BYTES = 2048,
+    PREFETCHED_BYTES = 4096,
 };
 
 typedef struct copy_work {
@@ -49,23 +49,22 @@ MATH_FN void copy_row_end(const piece *part, code_lanes lanes, int taps, bool st
         memcpy(to + offset, line, LINE);
 }
 
-/* Copies a row of a line or more, while it fetches one further down. */
-MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool streamed, int row)
+/* Copies a row of a line or more, while it fetches every line of the one `ahead` rows down. */
+MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool streamed, int row, int ahead)
 {
-    const int ahead = min_int(divide_up(PREFETCHED_BYTES, part->row_size), part->rows - 1 - row);
     const uint8_t *from = piece_source(part, row);
     uint8_t *to = piece_destination(part, row);
     const uint8_t *next_from = piece_source(part, row + ahead + max_int(part->next_y, 0));
     const uint8_t *next_to = piece_destination(part, row + ahead);
 
-    int offset = (int)(-(uintptr_t)to % LINE);
-    if (offset) {
-        __builtin_prefetch(next_from);
+    ptrdiff_t offset = (ptrdiff_t)(-(uintptr_t)to % LINE);
+    __builtin_prefetch(next_from);
+    if (!streamed || offset)
         __builtin_prefetch(next_to, 1);
-        copy_row_end(part, lanes, taps, streamed, row, 0, offset);
-    }
+    if (offset)
+        copy_row_end(part, lanes, taps, streamed, row, 0, (int)offset);
     for (; offset <= part->row_size - LINE; offset += LINE) {
-        __builtin_prefetch(next_from + offset + LINE - 1);
+        __builtin_prefetch(next_from + offset);
         uint32_t line[LINE_WORDS];
         make_line(line, part, lanes, taps, from + offset);
         if (streamed) {
@@ -75,11 +74,11 @@ MATH_FN void copy_row(const piece *part, code_lanes lanes, int taps, bool stream
             memcpy(to + offset, line, LINE);
         }
     }
-    __builtin_prefetch(next_from);
+    __builtin_prefetch(next_from + part->row_size - LINE);
+    __builtin_prefetch(next_from + part->row_size - 1 + max_int(part->next_x, 0));
     if (offset < part->row_size) {
-        __builtin_prefetch(next_from + part->row_size - 1);
         __builtin_prefetch(next_to + part->row_size - 1, 1);
-        copy_row_end(part, lanes, taps, streamed, row, offset, part->row_size);
+        copy_row_end(part, lanes, taps, streamed, row, (int)offset, part->row_size);
     }
 }
 
@@ -103,18 +102,19 @@ MATH_FN void fill_row(const piece *part, int row)
 }
 
 /* The piece is a copy, which the compiler knows that no store changes. */
-MATH_FN void write_row(const copy_work *work, piece part, int row)
+MATH_FN void write_row(piece part, code_lanes lanes, bool streamed, int row, int rows_ahead)
 {
+    const int ahead = min_int(rows_ahead, part.rows - 1 - row);
     if (piece_is_fill(&part))
         fill_row(&part, row);
     else if (part.row_size < LINE)
-        copy_narrow_row(&part, work->lanes, row);
+        copy_narrow_row(&part, lanes, row);
     else if (piece_taps(&part) == 1)
-        copy_row(&part, work->lanes, 1, work->streamed, row);
+        copy_row(&part, lanes, 1, streamed, row, ahead);
     else if (piece_taps(&part) == 2)
-        copy_row(&part, work->lanes, 2, work->streamed, row);
+        copy_row(&part, lanes, 2, streamed, row, ahead);
     else
-        copy_row(&part, work->lanes, 4, work->streamed, row);
+        copy_row(&part, lanes, 4, streamed, row, ahead);
 }
 
 MATH_FN void copy_band(const copy_work *work, int band, int worker)
@@ -126,9 +126,15 @@ MATH_FN void copy_band(const copy_work *work, int band, int worker)
         first--;
     const int top = (band - work->first_band[last]) * work->band_rows[last];
     const int end = min_int(top + work->band_rows[last], work->pieces[last].rows);
-    for (int row = top; row < end; row++)
-        for (int i = first; i <= last; i++)
-            write_row(work, work->pieces[i], row);
+    const int ahead = divide_up(work->band_rows[last], BAND_BYTES / PREFETCHED_BYTES);
+    for (int row = top; row < end; row++) {
+        for (int i = first; i <= last; i++) {
+            if (work->streamed)
+                write_row(work->pieces[i], work->lanes, true, row, ahead);
+            else
+                write_row(work->pieces[i], work->lanes, false, row, ahead);
+        }
+    }
     finish_streaming();
 }
 

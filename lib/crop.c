@@ -56,7 +56,6 @@ static sst_status check_same(sst_enum which, const char *what, int in_dst, int i
 static sst_status check_destination(const sst_frame *dst, const sst_frame *src)
 {
     TRY(check_frame(dst, "destination"));
-    TRY(check_frames_apart(dst, src));
     const sst_format_info *format = sst_format_describe(src->format);
     if (dst->format != src->format)
         return FAIL(SST_ERR_UNSUPPORTED, "the destination is %s and the source is %s; sst_scale converts",
@@ -80,8 +79,7 @@ static sst_status check_window(const sst_crop_window *windows, int index, const 
     const size_t shape_size = offsetof(sst_frame, color) + sizeof dst->color;
     if (index == 0 || memcmp(dst, &windows[index - 1].frame, shape_size) != 0)
         return check_destination(dst, src);
-    TRY(check_frame_planes(dst, "destination"));
-    return check_frames_apart(dst, src);
+    return check_frame_planes(dst, "destination");
 }
 
 static sst_status check_windows(const sst_crop_window *windows, int count, const sst_frame *src)
@@ -91,12 +89,10 @@ static sst_status check_windows(const sst_crop_window *windows, int count, const
     if (count < 1 || count > SST_MAX_WINDOWS)
         return FAIL(SST_ERR_ARGUMENT, "the number of windows is %d, outside 1..%d", count, SST_MAX_WINDOWS);
     TRY(check_frame(src, "source"));
-    for (int i = 0; i < count; i++) {
-        const sst_status status = check_window(windows, i, src);
-        if (status != SST_OK)
-            return count == 1 ? status : FAIL(status, "window %d: %s", i, sst_last_error());
-    }
-    return check_destinations_apart(&windows[0].frame, sizeof *windows, count);
+    const frame_list list = {&windows->frame, sizeof *windows, count, "window"};
+    for (int i = 0; i < count; i++)
+        TRY(blame_frame(check_window(windows, i, src), &list, i));
+    return check_destinations_apart(&list, src, 1);
 }
 
 sst_status sst_crop_batch(const sst_crop_window *windows, int count, const sst_frame *src,
@@ -143,6 +139,7 @@ static sst_status check_insert(const sst_frame *dst, const sst_frame *src, const
 {
     TRY(check_frame(src, "source"));
     TRY(check_destination(dst, src));
+    TRY(check_frames_apart(dst, src));
     if ((!params->no_wrap && src->width > dst->width) ||
         (params->wrap_vertically && src->height > dst->height))
         return FAIL(SST_ERR_ARGUMENT, "a window of %dx%d would wrap onto itself in a panorama of %dx%d",

@@ -65,18 +65,21 @@ static inline byte_rows rows_of(const sst_frame *frame, const sst_format_info *f
     return (byte_rows){start, pitch, row_size, start + pitch * (uintptr_t)last_row + row_size};
 }
 
-static inline bool rows_overlap(byte_rows a, byte_rows b)
+/* `second` starts within `first`. Views side by side in one frame interleave without touching. */
+MATH_FN bool later_rows_overlap(const byte_rows *first, const byte_rows *second)
 {
-    if (a.end <= b.start || b.end <= a.start)
-        return false;
-    if (a.pitch != b.pitch)
+    if (first->pitch != second->pitch)
         return true;
-    /* Views side by side in one frame interleave without touching. */
-    const byte_rows first = a.start < b.start ? a : b;
-    const byte_rows second = a.start < b.start ? b : a;
-    const uintptr_t distance = second.start - first.start;
-    const uintptr_t column = distance < a.pitch ? distance : distance % a.pitch;
-    return column < first.row_size || column + second.row_size > a.pitch;
+    const uintptr_t distance = second->start - first->start;
+    const uintptr_t column = distance < first->pitch ? distance : distance % first->pitch;
+    return column < first->row_size || column + second->row_size > first->pitch;
+}
+
+MATH_FN bool rows_overlap(const byte_rows *a, const byte_rows *b)
+{
+    if (a->end <= b->start || b->end <= a->start)
+        return false;
+    return a->start < b->start ? later_rows_overlap(a, b) : later_rows_overlap(b, a);
 }
 
 sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src)
@@ -86,15 +89,14 @@ sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src)
                     dst->memory == SST_MEMORY_HOST ? "destination" : "source");
     const sst_format_info *dst_format = sst_format_describe(dst->format);
     const sst_format_info *src_format = sst_format_describe(src->format);
-    byte_rows src_rows[SST_MAX_PLANES];
-    for (int s = 0; s < src_format->planes; s++)
-        src_rows[s] = rows_of(src, src_format, s);
     for (int d = 0; d < dst_format->planes; d++) {
         const byte_rows dst_rows = rows_of(dst, dst_format, d);
-        for (int s = 0; s < src_format->planes; s++)
-            if (rows_overlap(dst_rows, src_rows[s]))
+        for (int s = 0; s < src_format->planes; s++) {
+            const byte_rows src_rows = rows_of(src, src_format, s);
+            if (rows_overlap(&dst_rows, &src_rows))
                 return FAIL(SST_ERR_ARGUMENT, "plane %d of the destination overlaps plane %d of the source",
                             d, s);
+        }
     }
     return SST_OK;
 }
@@ -103,6 +105,40 @@ typedef struct listed_plane {
     byte_rows rows;
     int frame;
 } listed_plane;
+
+static const sst_frame *frame_at(const frame_list *list, int index)
+{
+    return (const sst_frame *)((const char *)list->first + (size_t)index * list->stride);
+}
+
+/* Listed plane by plane, tiles of one frame are in order already; frame by frame, the items of a tensor. */
+static void list_planes(listed_plane *restrict planes, const frame_list *list, const sst_format_info *format)
+{
+    const bool by_frame =
+        (uintptr_t)frame_at(list, 1)->plane[0].data > (uintptr_t)list->first->plane[format->planes - 1].data;
+    for (int p = 0; p < format->planes; p++) {
+        listed_plane *next = &planes[by_frame ? p : p * list->count];
+        for (int i = 0; i < list->count; i++, next += by_frame ? format->planes : 1)
+            *next = (listed_plane){rows_of(frame_at(list, i), format, p), i};
+    }
+}
+
+/* A frame of the list that check_frames_apart would refuse, or -1. */
+static int frame_at_odds_with(const sst_frame *src, const frame_list *list, const listed_plane *planes,
+                              int count)
+{
+    for (int i = 0; i < list->count; i++)
+        if (frame_at(list, i)->memory != src->memory)
+            return i;
+    const sst_format_info *format = sst_format_describe(src->format);
+    for (int s = 0; s < format->planes; s++) {
+        const byte_rows src_rows = rows_of(src, format, s);
+        for (int i = 0; i < count; i++)
+            if (rows_overlap(&planes[i].rows, &src_rows))
+                return planes[i].frame;
+    }
+    return -1;
+}
 
 static int compare_starts(const void *a, const void *b)
 {
@@ -119,34 +155,40 @@ static sst_status check_planes_apart(listed_plane *planes, int count)
         sorted++;
     if (sorted < count)
         qsort(planes, (size_t)count, sizeof *planes, compare_starts);
-    for (int a = 0; a < count; a++)
-        for (int b = a + 1; b < count && planes[b].rows.start < planes[a].rows.end; b++)
-            if (planes[a].frame != planes[b].frame && rows_overlap(planes[a].rows, planes[b].rows))
+    const listed_plane *end = planes + count;
+    for (const listed_plane *a = planes; a < end; a++)
+        for (const listed_plane *b = a + 1; b < end && b->rows.start < a->rows.end; b++)
+            if (later_rows_overlap(&a->rows, &b->rows) && a->frame != b->frame)
                 return FAIL(SST_ERR_ARGUMENT, "destination %d overlaps destination %d",
-                            max_int(planes[a].frame, planes[b].frame),
-                            min_int(planes[a].frame, planes[b].frame));
+                            max_int(a->frame, b->frame), min_int(a->frame, b->frame));
     return SST_OK;
 }
 
-sst_status check_destinations_apart(const sst_frame *first, size_t stride, int count)
+static sst_status check_listed_planes(const frame_list *list, listed_plane *planes, int count,
+                                      const sst_frame *sources, int source_count)
 {
-    if (count < 2)
-        return SST_OK;
-    const sst_format_info *format = sst_format_describe(first->format);
-    listed_plane *planes = malloc((size_t)count * format->planes * sizeof *planes);
-    if (!planes)
-        return FAIL(SST_ERR_MEMORY, "cannot allocate a list of %d destinations", count);
-    /* Listed plane by plane, tiles of one frame are in order already; frame by frame, the items of a tensor.
-     */
-    const sst_frame *second = (const sst_frame *)((const char *)first + stride);
-    const bool by_frame = (uintptr_t)second->plane[0].data > (uintptr_t)first->plane[format->planes - 1].data;
-    for (int i = 0; i < count; i++) {
-        const sst_frame *frame = (const sst_frame *)((const char *)first + (size_t)i * stride);
-        for (int p = 0; p < format->planes; p++)
-            planes[by_frame ? i * format->planes + p : p * count + i] =
-                (listed_plane){rows_of(frame, format, p), i};
+    for (int s = 0; s < source_count; s++) {
+        const int index = frame_at_odds_with(&sources[s], list, planes, count);
+        if (index >= 0)
+            return blame_frame(check_frames_apart(frame_at(list, index), &sources[s]), list, index);
     }
-    const sst_status status = check_planes_apart(planes, format->planes * count);
+    return check_planes_apart(planes, count);
+}
+
+sst_status check_destinations_apart(const frame_list *list, const sst_frame *sources, int source_count)
+{
+    if (list->count == 1) {
+        for (int s = 0; s < source_count; s++)
+            TRY(check_frames_apart(list->first, &sources[s]));
+        return SST_OK;
+    }
+    const sst_format_info *format = sst_format_describe(list->first->format);
+    const int count = list->count * format->planes;
+    listed_plane *planes = malloc((size_t)count * sizeof *planes);
+    if (!planes)
+        return FAIL(SST_ERR_MEMORY, "cannot allocate a list of %d destinations", list->count);
+    list_planes(planes, list, format);
+    const sst_status status = check_listed_planes(list, planes, count, sources, source_count);
     free(planes);
     return status;
 }

@@ -1,6 +1,7 @@
 /* The checks and defaults that every operation applies to its frames. `role` names the frame in messages. */
 #pragma once
 
+#include "kernels/failure.h"
 #include <stitchstage/frame.h>
 
 /* Checks everything but the planes. */
@@ -14,9 +15,24 @@ sst_status check_frame(const sst_frame *frame, const char *role);
 /* Checks that two valid frames lie in the same kind of memory and share no byte. */
 sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src);
 
-/* Checks that `count` valid frames of one format, each `stride` bytes after the last in a list, share no
- * byte. */
-sst_status check_destinations_apart(const sst_frame *first, size_t stride, int count);
+/* The destinations of a batch, each `stride` bytes after the last. Messages call one an `item`. */
+typedef struct frame_list {
+    const sst_frame *first;
+    size_t stride;
+    int count;
+    const char *item;
+} frame_list;
+
+/* Says which frame the latest failure was about, if there is a choice. */
+static inline sst_status blame_frame(sst_status status, const frame_list *list, int index)
+{
+    if (status == SST_OK || list->count == 1)
+        return status;
+    return FAIL(status, "%s %d: %s", list->item, index, sst_last_error());
+}
+
+/* Checks that valid frames of one format are apart from each source, and share no byte with each other. */
+sst_status check_destinations_apart(const frame_list *list, const sst_frame *sources, int source_count);
 
 /* check_frame on both, then check_frames_apart. */
 sst_status check_frame_pair(const sst_frame *dst, const sst_frame *src);

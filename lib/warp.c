@@ -55,20 +55,15 @@ sst_status check_frames_alike(const sst_frame *frame, const sst_frame *first, co
     return SST_OK;
 }
 
-static sst_status check_output(const sst_frame *output, const sst_frame *first, const sst_frame *inputs,
-                               int input_count)
+static sst_status check_output(const sst_frame *output, const sst_frame *first, const sst_frame *source)
 {
     TRY(check_frame(output, "destination"));
-    TRY(check_frames_alike(output, first, inputs));
-    for (int i = 0; i < input_count; i++)
-        TRY(check_frames_apart(output, &inputs[i]));
-    return SST_OK;
+    return check_frames_alike(output, first, source);
 }
 
-/* Says which output the latest failure was about, if there is a choice. */
-static sst_status blame_output(sst_status status, int index, int count)
+static frame_list list_of_views(const sst_view *outputs, int count)
 {
-    return status == SST_OK || count == 1 ? status : FAIL(status, "view %d: %s", index, sst_last_error());
+    return (frame_list){&outputs->frame, sizeof *outputs, count, "view"};
 }
 
 sst_status check_outputs(const sst_view *outputs, int count, const sst_frame *inputs, int input_count)
@@ -77,9 +72,10 @@ sst_status check_outputs(const sst_view *outputs, int count, const sst_frame *in
         return FAIL(SST_ERR_ARGUMENT, "the outputs are NULL");
     if (count < 1 || count > SST_MAX_VIEWS)
         return FAIL(SST_ERR_ARGUMENT, "the number of views is %d, outside 1..%d", count, SST_MAX_VIEWS);
+    const frame_list list = list_of_views(outputs, count);
     for (int i = 0; i < count; i++)
-        TRY(blame_output(check_output(&outputs[i].frame, &outputs[0].frame, inputs, input_count), i, count));
-    return check_destinations_apart(&outputs->frame, sizeof *outputs, count);
+        TRY(blame_frame(check_output(&outputs[i].frame, &outputs[0].frame, inputs), &list, i));
+    return check_destinations_apart(&list, inputs, input_count);
 }
 
 static warp_grid grid_of(const warp_job *job, sst_siting siting, int first_write, int end_write)
@@ -149,10 +145,11 @@ sst_status plan_views(sst_warp *warp, int *view_count, const sst_view *outputs, 
                       const camera_plan *input)
 {
     TRY(reserve_outputs(warp, count));
+    const frame_list list = list_of_views(outputs, count);
     *view_count = 0;
     for (int i = 0; i < count; i++) {
         const sst_frame *frame = &outputs[i].frame;
-        TRY(blame_output(plan_output(&warp->outputs[i], &outputs[i]), i, count));
+        TRY(blame_frame(plan_output(&warp->outputs[i], &outputs[i]), &list, i));
         const camera_plan *output = &warp->outputs[i].plan;
         for (int eye = 0; eye < output->eyes; eye++)
             warp->views[(*view_count)++] = (warp_view){

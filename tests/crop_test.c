@@ -296,12 +296,12 @@ START_TEST(one_bad_window_refuses_the_whole_batch)
     windows[9].frame.width++;
     assert_refused(sst_crop_batch(windows, TILES, src, NULL, test_stream), SST_ERR_ARGUMENT,
                    "10 overlaps destination 9");
-    windows[63].frame.plane[1].data = NULL;
-    assert_refused(sst_crop_batch(windows, TILES, src, NULL, test_stream), SST_ERR_ARGUMENT,
-                   "window 63: plane 1");
     windows[40].frame.plane[1] = src->plane[1];
     assert_refused(sst_crop_batch(windows, TILES, src, NULL, test_stream), SST_ERR_ARGUMENT,
                    "window 40: plane 1 of the destination overlaps");
+    windows[63].frame.plane[1].data = NULL;
+    assert_refused(sst_crop_batch(windows, TILES, src, NULL, test_stream), SST_ERR_ARGUMENT,
+                   "window 63: plane 1");
     windows[30].frame.color.siting = SST_SITING_CENTER;
     assert_refused(sst_crop_batch(windows, TILES, src, NULL, test_stream), SST_ERR_UNSUPPORTED,
                    "window 30: the destination's chroma siting");

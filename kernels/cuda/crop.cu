@@ -120,7 +120,7 @@ static int rows_in_chunks(const piece *part, const ragged_ends *ends)
     if (piece_is_fill(part))
         return part->rows;
     int rows = part->row_size < CHUNK ? 0 : part->rows;
-    while (rows > 0 && row_meets_ragged_end(part, rows - 1, ends))
+    while (ends->count && rows > 0 && row_meets_ragged_end(part, rows - 1, ends))
         rows--;
     return rows;
 }

@@ -21,15 +21,32 @@ static __device__ __forceinline__ void wait_for_earlier_kernel(void)
 #endif
 }
 
+/* Whether the code that this device runs has the wait. That holds for all of a file's kernels or none, and
+ * the query is slow, so each file remembers the last answer. */
+static inline cudaError_t ask_if_kernel_waits(bool *waits, const void *kernel)
+{
+    static thread_local int known_device = -1;
+    static thread_local bool known_to_wait;
+    int device;
+    cudaError_t error = cudaGetDevice(&device);
+    if (error == cudaSuccess && device != known_device) {
+        cudaFuncAttributes loaded;
+        error = cudaFuncGetAttributes(&loaded, kernel);
+        known_device = error == cudaSuccess ? device : -1;
+        known_to_wait = error == cudaSuccess && loaded.ptxVersion >= 90;
+    }
+    *waits = known_to_wait;
+    return error;
+}
+
 /* Launches a kernel of one parameter. Not every driver of CUDA 12 can capture an early launch in a graph. */
 static inline cudaError_t launch_early(const void *kernel, dim3 blocks, dim3 threads, void *parameter,
                                        cudaStream_t stream, size_t shared_bytes = 0)
 {
-    cudaFuncAttributes loaded;
-    const cudaError_t error = cudaFuncGetAttributes(&loaded, kernel);
+    bool kernel_waits;
+    const cudaError_t error = ask_if_kernel_waits(&kernel_waits, kernel);
     if (error != cudaSuccess)
         return error;
-    const bool kernel_waits = loaded.ptxVersion >= 90;
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;

@@ -139,6 +139,8 @@ LANES_FN void filter_channels(tile_values tile[4], column_stream *stream, const 
             filter_run(to, columns, table, x, count, channels, 1);
         else if (taps == 2)
             filter_run(to, columns, table, x, count, channels, 2);
+        else if (taps == 3)
+            filter_run(to, columns, table, x, count, channels, 3);
         else if (taps == 4)
             filter_run(to, columns, table, x, count, channels, 4);
         else if (taps == 6)

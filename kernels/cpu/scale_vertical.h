@@ -9,6 +9,7 @@ enum {
     PARTS = 4,
     COLUMN_STEP = PARTS * LANES, /* Samples of a row that are filtered together. */
     FEW_SAMPLES = LANES / 4,     /* Which take less time one by one than in a step. */
+    MOST_LINKS = 17 * LANES,     /* Enough to shrink 16 times. */
 };
 
 /* A step of one row. A vector of words unpacks to the first sample of each word, then the second, and so on.
@@ -18,6 +19,12 @@ typedef struct unpacked {
     float_lanes part[PARTS];
 } unpacked;
 
+/* A source row, and its weights in the last two of the band's rows that have begun by then. */
+typedef struct chain_link {
+    const char *row;
+    float weight[2];
+} chain_link;
+
 typedef struct vertical_pass {
     sst_plane plane;
     ptrdiff_t to_next_band; /* Bytes from a row to its like in the next band. */
@@ -26,11 +33,42 @@ typedef struct vertical_pass {
     const float *weight;    /* `taps` for each. */
     bool inside;            /* No tap lies above or below the plane. */
     const char *row[LANES]; /* Under each row's first tap. */
+    bool chained;           /* No source row is under more than two rows, as in a linear shrink. */
+    int link_end[LANES];    /* The links before the next row begins. */
+    chain_link links[MOST_LINKS];
 } vertical_pass;
 
 MATH_FN const char *source_row(const vertical_pass *pass, int row)
 {
     return (const char *)pass->plane.data + clamp_int(row, 0, pass->last_row) * pass->plane.pitch;
+}
+
+/* Unless the ratio is whole, many rows have a last tap of no weight. */
+MATH_FN int used_taps(const vertical_pass *pass, ptrdiff_t row)
+{
+    return pass->taps - (pass->weight[(row + 1) * pass->taps - 1] == 0);
+}
+
+/* False if the pass is no chain, or too long a one. */
+MATH_FN bool link_rows(vertical_pass *pass)
+{
+    const float *weight = pass->weight;
+    int count = 0;
+    int previous_end = pass->first[0];
+    for (int r = 0; r < pass->rows; r++, weight += pass->taps) {
+        const int first = pass->first[r];
+        const int end = first + used_taps(pass, r);
+        const int stop = r + 1 < pass->rows ? min_int(end, pass->first[r + 1]) : end;
+        if (previous_end > stop || count + stop - first > MOST_LINKS)
+            return false;
+        for (int row = first; row < stop; row++) {
+            const float previous = row < previous_end ? weight[row - pass->first[r - 1] - pass->taps] : 0;
+            pass->links[count++] = (chain_link){source_row(pass, row), {previous, weight[row - first]}};
+        }
+        pass->link_end[r] = count;
+        previous_end = end;
+    }
+    return true;
 }
 
 MATH_FN void plan_vertical(vertical_pass *pass, const scale_input *input, const tap_table *table, int top)
@@ -47,6 +85,7 @@ MATH_FN void plan_vertical(vertical_pass *pass, const scale_input *input, const 
     pass->to_next_band = (next_band - pass->first[0]) * input->memory.pitch;
     for (int r = 0; r < LANES; r++)
         pass->row[r] = source_row(pass, pass->first[min_int(r, pass->rows - 1)]);
+    pass->chained = link_rows(pass);
 }
 
 LANES_FN float_lanes unpack_part(sst_sample sample, word_lanes words, int part)
@@ -122,8 +161,7 @@ LANES_FN void filter_row_pairs(unpacked *restrict sums, const vertical_pass *pas
     for (ptrdiff_t upper = 0; upper < pass->rows; upper += 2) {
         const ptrdiff_t lower = upper + (upper + 1 < pass->rows);
         const float *weight[2] = {pass->weight + upper * taps, pass->weight + lower * taps};
-        /* Unless the ratio is whole, many rows have a last tap of no weight. */
-        const int used[2] = {taps - (weight[0][taps - 1] == 0), taps - (weight[1][taps - 1] == 0)};
+        const int used[2] = {used_taps(pass, upper), used_taps(pass, lower)};
         const int own = min_int(pass->first[lower] - pass->first[upper], used[0]);
         const int common = used[0] - own;
         unpacked sum[2] = {0};
@@ -137,6 +175,35 @@ LANES_FN void filter_row_pairs(unpacked *restrict sums, const vertical_pass *pas
         for (int n = 0; n < 2 * PARTS; n++)
             sums[upper + n / PARTS].part[n % PARTS] = sum[n / PARTS].part[n % PARTS];
     }
+}
+
+/* Unpacks each source row once. Not for floats, where a weight of 0 would spread an infinity. */
+LANES_FN void filter_chain(unpacked *restrict sums, const vertical_pass *pass, sst_sample sample,
+                           byte_span span)
+{
+    unpacked sum[2] = {0};
+    ptrdiff_t next = 0;
+    for (ptrdiff_t r = 0; r < pass->rows; r++) {
+        for (; next < pass->link_end[r]; next++) {
+            const chain_link *link = &pass->links[next];
+            unpacked from;
+            prefetch_row(link->row, next, span);
+            unpack_row(from.part, sample, link->row, span);
+            UNROLL
+            for (int n = 0; n < 2 * PARTS; n++)
+                sum[n / PARTS].part[n % PARTS] += from.part[n % PARTS] * link->weight[n / PARTS];
+        }
+        UNROLL
+        for (int k = 0; k < PARTS; k++) {
+            if (r > 0)
+                sums[r - 1].part[k] = sum[0].part[k];
+            sum[0].part[k] = sum[1].part[k];
+            sum[1].part[k] = (float_lanes){0};
+        }
+    }
+    UNROLL
+    for (int k = 0; k < PARTS; k++)
+        sums[pass->rows - 1].part[k] = sum[0].part[k];
 }
 
 /* With nothing to filter, words can be transposed before they are unpacked, when they are fewer. */
@@ -162,7 +229,9 @@ LANES_FN void copy_step(float_lanes *columns, const vertical_pass *pass, sst_sam
 LANES_FN void filter_step(float_lanes *columns, const vertical_pass *pass, sst_sample sample, byte_span span)
 {
     unpacked sums[LANES];
-    if (pass->inside)
+    if (!sample_is_float(sample) && pass->chained)
+        filter_chain(sums, pass, sample, span);
+    else if (pass->inside)
         filter_row_pairs(sums, pass, sample, true, span);
     else
         filter_row_pairs(sums, pass, sample, false, span);

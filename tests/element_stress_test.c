@@ -173,6 +173,31 @@ START_TEST(pads_come_and_go_on_top)
 }
 END_TEST
 
+static gpointer release_all_but_the_last(gpointer data)
+{
+    GstElement *views = data;
+    while (views->numsrcpads > 1)
+        gst_element_release_request_pad(views, views->srcpads->data);
+    return NULL;
+}
+
+START_TEST(a_pad_is_found_while_others_go)
+{
+    enum { PADS = 64 };
+    g_autoptr(GstElement) views = gst_object_ref_sink(gst_element_factory_make("panoviews", NULL));
+    for (int i = 0; i < PADS; i++)
+        gst_object_unref(gst_element_request_pad_simple(views, "src_%u"));
+    GThread *other = g_thread_new("releaser", release_all_but_the_last, views);
+    int misses = 0;
+    while (gst_child_proxy_get_children_count(GST_CHILD_PROXY(views)) > 2) {
+        g_autoptr(GObject) last = gst_child_proxy_get_child_by_name(GST_CHILD_PROXY(views), "src_63");
+        misses += !last;
+    }
+    g_thread_join(other);
+    ck_assert_int_eq(misses, 0);
+}
+END_TEST
+
 int main(void)
 {
     const test_case cases[] = {
@@ -180,6 +205,7 @@ int main(void)
         {seeks_and_state_changes_come_on_top, ON_BOTH, SUBJECT_COUNT},
         {a_stopped_element_offers_no_pool, ON_BOTH, SUBJECT_COUNT},
         {pads_come_and_go_on_top, ON_BOTH, SUBJECT_MAP + 1},
+        {a_pad_is_found_while_others_go, ON_CPU, 20},
     };
     return RUN_ELEMENT_CASES(cases);
 }

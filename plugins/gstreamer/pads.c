@@ -40,6 +40,12 @@ static GObject *pad_by_index(GstChildProxy *proxy, guint index)
     return pad;
 }
 
+/* The default goes by index, and so misses a pad when an earlier one is released meanwhile. */
+static GObject *pad_by_name(GstChildProxy *proxy, const char *name)
+{
+    return G_OBJECT(gst_element_get_static_pad(GST_ELEMENT(proxy), name));
+}
+
 static guint count_pads(GstChildProxy *proxy)
 {
     GST_OBJECT_LOCK(proxy);
@@ -52,6 +58,7 @@ void pano_pads_as_children(gpointer interface, gpointer unused G_GNUC_UNUSED)
 {
     GstChildProxyInterface *proxy = interface;
     proxy->get_child_by_index = pad_by_index;
+    proxy->get_child_by_name = pad_by_name;
     proxy->get_children_count = count_pads;
 }
 

@@ -245,9 +245,14 @@ void pipeline_free(pipeline *self)
 
 void pipeline_set(const pipeline *self, const char *path, const char *value)
 {
+    /* A bin's own lookup can miss a child while another comes or goes. */
+    g_auto(GStrv) parts = g_strsplit(path, "::", 2);
+    g_autoptr(GObject) child = G_OBJECT(gst_bin_get_by_name(GST_BIN(self->bin), parts[0]));
     g_autoptr(GObject) owner = NULL;
-    GParamSpec *spec = NULL;
-    if (!gst_child_proxy_lookup(GST_CHILD_PROXY(self->bin), path, &owner, &spec))
+    GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(child), parts[1]);
+    if (spec)
+        owner = g_object_ref(child);
+    else if (!gst_child_proxy_lookup(GST_CHILD_PROXY(child), parts[1], &owner, &spec))
         g_error("there is no property %s", path);
     gst_util_set_object_arg(owner, spec->name, strchr(value, '\n') ? temporary_file(value) : value);
 }

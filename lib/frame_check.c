@@ -116,11 +116,10 @@ static void list_planes(listed_plane *restrict planes, const frame_list *list, c
 {
     const bool by_frame =
         (uintptr_t)frame_at(list, 1)->plane[0].data > (uintptr_t)list->first->plane[format->planes - 1].data;
-    for (int p = 0; p < format->planes; p++) {
-        listed_plane *next = &planes[by_frame ? p : p * list->count];
-        for (int i = 0; i < list->count; i++, next += by_frame ? format->planes : 1)
-            *next = (listed_plane){rows_of(frame_at(list, i), format, p), i};
-    }
+    for (int p = 0; p < format->planes; p++)
+        for (int i = 0; i < list->count; i++)
+            planes[by_frame ? i * format->planes + p : p * list->count + i] =
+                (listed_plane){rows_of(frame_at(list, i), format, p), i};
 }
 
 /* A frame of the list that check_frames_apart would refuse, or -1. */

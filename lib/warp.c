@@ -145,9 +145,9 @@ sst_status plan_views(sst_warp *warp, int *view_count, const sst_view *outputs, 
                       const camera_plan *input)
 {
     TRY(reserve_outputs(warp, count));
-    const frame_list list = list_of_views(outputs, count);
     *view_count = 0;
     for (int i = 0; i < count; i++) {
+        const frame_list list = list_of_views(outputs, count);
         const sst_frame *frame = &outputs[i].frame;
         TRY(blame_frame(plan_output(&warp->outputs[i], &outputs[i]), &list, i));
         const camera_plan *output = &warp->outputs[i].plan;

@@ -26,7 +26,7 @@ static __device__ __forceinline__ void wait_for_earlier_kernel(void)
 static inline cudaError_t ask_if_kernel_waits(bool *waits, const void *kernel)
 {
     static thread_local int known_device = -1;
-    static thread_local bool known_to_wait;
+    static thread_local bool known_to_wait = false;
     int device;
     cudaError_t error = cudaGetDevice(&device);
     if (error == cudaSuccess && device != known_device) {

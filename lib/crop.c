@@ -91,7 +91,7 @@ static sst_status check_windows(const sst_crop_window *windows, int count, const
     TRY(check_frame(src, "source"));
     const frame_list list = {&windows->frame, sizeof *windows, count, "window"};
     for (int i = 0; i < count; i++)
-        TRY(blame_frame(check_window(windows, i, src), &list, i));
+        TRY(blame_item(check_window(windows, i, src), list.item, i, count));
     return check_destinations_apart(&list, src, 1);
 }
 

@@ -89,14 +89,15 @@ sst_status check_frames_apart(const sst_frame *dst, const sst_frame *src)
                     dst->memory == SST_MEMORY_HOST ? "destination" : "source");
     const sst_format_info *dst_format = sst_format_describe(dst->format);
     const sst_format_info *src_format = sst_format_describe(src->format);
+    byte_rows src_rows[SST_MAX_PLANES];
+    for (int s = 0; s < src_format->planes; s++)
+        src_rows[s] = rows_of(src, src_format, s);
     for (int d = 0; d < dst_format->planes; d++) {
         const byte_rows dst_rows = rows_of(dst, dst_format, d);
-        for (int s = 0; s < src_format->planes; s++) {
-            const byte_rows src_rows = rows_of(src, src_format, s);
-            if (rows_overlap(&dst_rows, &src_rows))
+        for (int s = 0; s < src_format->planes; s++)
+            if (rows_overlap(&dst_rows, &src_rows[s]))
                 return FAIL(SST_ERR_ARGUMENT, "plane %d of the destination overlaps plane %d of the source",
                             d, s);
-        }
     }
     return SST_OK;
 }
@@ -169,7 +170,8 @@ static sst_status check_listed_planes(const frame_list *list, listed_plane *plan
     for (int s = 0; s < source_count; s++) {
         const int index = frame_at_odds_with(&sources[s], list, planes, count);
         if (index >= 0)
-            return blame_frame(check_frames_apart(frame_at(list, index), &sources[s]), list, index);
+            return blame_item(check_frames_apart(frame_at(list, index), &sources[s]), list->item, index,
+                              list->count);
     }
     return check_planes_apart(planes, count);
 }

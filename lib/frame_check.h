@@ -23,12 +23,10 @@ typedef struct frame_list {
     const char *item;
 } frame_list;
 
-/* Says which frame the latest failure was about, if there is a choice. */
-static inline sst_status blame_frame(sst_status status, const frame_list *list, int index)
+/* Says which of `count` items the latest failure was about, if there is a choice. */
+static inline sst_status blame_item(sst_status status, const char *item, int index, int count)
 {
-    if (status == SST_OK || list->count == 1)
-        return status;
-    return FAIL(status, "%s %d: %s", list->item, index, sst_last_error());
+    return status == SST_OK || count == 1 ? status : FAIL(status, "%s %d: %s", item, index, sst_last_error());
 }
 
 /* Checks that valid frames of one format are apart from each source, and share no byte with each other. */

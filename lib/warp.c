@@ -61,20 +61,15 @@ static sst_status check_output(const sst_frame *output, const sst_frame *first, 
     return check_frames_alike(output, first, source);
 }
 
-static frame_list list_of_views(const sst_view *outputs, int count)
-{
-    return (frame_list){&outputs->frame, sizeof *outputs, count, "view"};
-}
-
 sst_status check_outputs(const sst_view *outputs, int count, const sst_frame *inputs, int input_count)
 {
     if (!outputs)
         return FAIL(SST_ERR_ARGUMENT, "the outputs are NULL");
     if (count < 1 || count > SST_MAX_VIEWS)
         return FAIL(SST_ERR_ARGUMENT, "the number of views is %d, outside 1..%d", count, SST_MAX_VIEWS);
-    const frame_list list = list_of_views(outputs, count);
+    const frame_list list = {&outputs->frame, sizeof *outputs, count, "view"};
     for (int i = 0; i < count; i++)
-        TRY(blame_frame(check_output(&outputs[i].frame, &outputs[0].frame, inputs), &list, i));
+        TRY(blame_item(check_output(&outputs[i].frame, &outputs[0].frame, inputs), list.item, i, count));
     return check_destinations_apart(&list, inputs, input_count);
 }
 
@@ -147,9 +142,8 @@ sst_status plan_views(sst_warp *warp, int *view_count, const sst_view *outputs, 
     TRY(reserve_outputs(warp, count));
     *view_count = 0;
     for (int i = 0; i < count; i++) {
-        const frame_list list = list_of_views(outputs, count);
         const sst_frame *frame = &outputs[i].frame;
-        TRY(blame_frame(plan_output(&warp->outputs[i], &outputs[i]), &list, i));
+        TRY(blame_item(plan_output(&warp->outputs[i], &outputs[i]), "view", i, count));
         const camera_plan *output = &warp->outputs[i].plan;
         for (int eye = 0; eye < output->eyes; eye++)
             warp->views[(*view_count)++] = (warp_view){
